@@ -70,6 +70,8 @@ class Suspect:
     action: Action = "check"
     # The title of the topic that it was ranked for.
     topic: str = ""
+    # From 0 to 1, its share of that topic's edits as the ranker expects them.
+    chance: float = 0
 
 
 @dataclass(frozen=True)

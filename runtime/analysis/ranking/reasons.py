@@ -142,6 +142,7 @@ class Explainer:
             heading=self._index[section.best].heading.label,
             action=reason.action,
             topic=self._ranking.change.title,
+            chance=section.chance,
         )
 
     def _evidence(self, cause: Occurrence) -> Iterator[Evidence]:
