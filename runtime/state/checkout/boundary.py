@@ -111,9 +111,13 @@ def _fault(repository: Repository, path: str) -> str | None:
     for name in {path, target}:
         if ".git" in name.lower().split("/"):
             return "is inside .git"
-        if is_credential_file(name):
+        if is_credential_file(name) and not _is_an_open_folder(repository, name):
             return "is a credential file"
     return None
+
+
+def _is_an_open_folder(repository: Repository, path: str) -> bool:
+    return (repository.root / path).is_dir() and not is_credential_file(f"{path}/")
 
 
 def _refusal(path: str, fault: str) -> Refusal:

@@ -22,6 +22,7 @@ _FILE_NAME = (
     r"(\.env([._-].*)?|.+\.env(\.(local|dev|development|test|ci|qa|uat|stage|staging"
     r"|prod|production|live|secrets?|json|ya?ml))?"
     r"|\.envrc|\.flaskenv|\.dev\.vars|.*\.secrets?|.*\.credentials"
+    r"|credentials|secrets?"
     r"|[._]netrc|\.npmrc|\.pypirc|\.pgpass|\.my\.cnf|\.htpasswd|\.git-credentials|\.dockercfg"
     r"|\.s3cfg|\.boto|\.vault[-_](token|pass(word)?)(\.txt)?|(.*\.)?kubeconfig|secring\.gpg"
     r"|id_(rsa|dsa|ecdsa|ed25519)([_-][\w-]+)?|ssh_host_\w+_key"
@@ -33,10 +34,9 @@ _SAMPLE_NAME = (
     r"(.*[._-])?(example|sample|template|tmpl|dist|schema)"
     rf"(\.({_DATA}|env))?|(example|sample)[._-].*\.({_DATA}|env)"
 )
-_BY_FOLDER = (
-    r"(^|/)(\.(ssh|aws|gnupg|kube|secrets)/|\.docker/config\.json$"
-    r"|(\.cargo|\.gem|^aws)/credentials$)"
-)
+# A program may be named for what it manages, and MkDocs sites inherit from an `.env.yml`.
+_NAMESAKE = r"(.*/)?((s?bin|exe|libexec)/(credentials|secrets?)|(mkdocs|properdocs)\.env\.ya?ml)"
+_BY_FOLDER = r"(^|/)(\.(ssh|aws|gnupg|kube|secrets)/|\.docker/config\.json$)"
 # In a manual, `secrets.txt` is a Sphinx page, and `secrets/` is a topic.
 _OUTSIDE_MANUALS = (
     r"(?!(.*/)?doc(s|umentation)?/)(.*/)?(credentials|secrets)"
@@ -60,10 +60,15 @@ def is_credential_variable(name: str) -> bool:
 
 
 def is_credential_file(path: str) -> bool:
-    """Judged by the path alone, so that nothing has to open the file to find out."""
+    """Judged by the path alone, so that nothing has to open the file to find out.
+
+    Give a folder with a final slash: `credentials/` may be a package of code.
+    """
     path = path.lower()
     if not _HINT.search(path):
         return False
     name = path.rpartition("/")[2].strip()
     is_named = re.fullmatch(_FILE_NAME, name, re.DOTALL) or re.fullmatch(_OUTSIDE_MANUALS, path)
-    return bool((is_named and not re.fullmatch(_SAMPLE_NAME, name)) or re.search(_BY_FOLDER, path))
+    if is_named and not (re.fullmatch(_SAMPLE_NAME, name) or re.fullmatch(_NAMESAKE, path)):
+        return True
+    return bool(re.search(_BY_FOLDER, path))

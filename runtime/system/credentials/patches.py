@@ -6,7 +6,7 @@ from typing import IO, Any
 
 from docsfab.runtime.system.credentials.names import is_credential_file
 
-_HEADER_PATHS = re.compile(rb"diff --(?:git|cc|combined) ([^\r\n]*)")
+_HEADER_PATHS = re.compile(rb"diff --((?:git|cc|combined) [^\r\n]*)")
 _HUNK_LINE_STARTS = b"@+- \\\n"
 _CHUNK_BYTES = 1 << 16
 
@@ -48,10 +48,18 @@ class _PatchFilter:
         return not (self._in_hunks or self._in_binary_patch)
 
 
-def _names_credentials(paths: bytes) -> bool:
-    """A header does not show where a path with spaces ends, so each reading is tried."""
-    text = paths.decode(errors="replace").replace('"', "")
-    return any(map(is_credential_file, {*text.split(" "), *text.split(" b/")}))
+def _names_credentials(header: bytes) -> bool:
+    kind, _, paths = header.decode(errors="replace").replace('"', "").partition(" ")
+    return any(map(is_credential_file, _readings(paths) if kind == "git" else [paths]))
+
+
+def _readings(paths: str) -> list[str]:
+    """A header does not show where a renamed path with spaces ends, so each reading is tried."""
+    old, new = paths[: len(paths) // 2], paths[len(paths) // 2 + 1 :]
+    if old[1:] == new[1:]:
+        return [old, new]
+    cuts = [found.start() for found in re.finditer(" b/" if " b/" in paths else " ", paths)]
+    return [side for cut in cuts for side in (paths[:cut], paths[cut + 1 :])]
 
 
 class _FilteredStream(io.RawIOBase):

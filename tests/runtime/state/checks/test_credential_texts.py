@@ -57,7 +57,7 @@ def test_ordinary_output_stays():
     [
         *((path, True) for path in ("secrets/db.yaml", "secrets/api_token", "secrets.jsonl")),
         *((path, True) for path in ("id_rsa_deploy", "gcp-service-account.json", "app.env.qa")),
-        *((path, False) for path in ("src/secrets", "src/secrets/store.go", "id_rsa_deploy.pub")),
+        *((path, False) for path in ("src/secrets/", "src/secrets/store.go", "id_rsa_deploy.pub")),
         *((path, False) for path in ("docs/secrets/a.txt", "secrets/db.example.yaml")),
     ],
 )

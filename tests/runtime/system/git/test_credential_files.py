@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from docsfab.runtime.state.checkout.boundary import readable_among
 from docsfab.runtime.system.credentials.names import is_credential_file
 from docsfab.runtime.system.credentials.patches import filtered_stream, without_credential_files
 from docsfab.runtime.system.git import snapshots
@@ -15,11 +16,13 @@ CREDENTIAL_FILES = [
     *("config/secrets.prod.yml", "credentials.json", "credentials.yml.enc", "secrets.properties"),
     *("client_secret_12.json", "db-credentials.toml", "secrets.txt", "tls/server.key", "id_rsa"),
     *(".aws/credentials", "secrets.json.bak", "_netrc", "é/secrets.ini", "release.keystore"),
+    *("gcp/credentials", ".kamal/secrets", "my app/Secrets", "app.env.yaml"),
 ]
 OTHER_FILES = [
     *("secrets.py", "pkg/credentials.go", "docs/secrets.md", "docs/topics/secrets.txt", "env.ts"),
     *(".env.example", "example.env", "secrets.sample.yaml", "credentials.json.example"),
     *("secrets.schema.json", "credentials/package.json", ".docker/Dockerfile", "app.env.ts"),
+    *("bin/secrets", "docs/mkdocs.env.yml", "secrets and keys.md", "docs/my credentials b.md"),
 ]
 
 
@@ -31,7 +34,9 @@ def test_credential_files_are_told_from_code_pages_and_samples():
 def changed(checkout):
     for age in ("old", "new"):
         files = dict.fromkeys(CREDENTIAL_FILES, f"password: hidden-{age}\n")
-        checkout.commit(files | {"secrets.py": f"OPEN = '{age}'\n"}, f"The {age} values")
+        checkout.commit(
+            files | dict.fromkeys(OTHER_FILES, f"OPEN = '{age}'\n"), f"The {age} values"
+        )
     return checkout.repository
 
 
@@ -61,7 +66,7 @@ def test_no_patch_holds_a_credential_file(changed, command):
         streamed = child.stdout.read()
     assert streamed == changed.output(*command)
     assert b"hidden" not in streamed
-    assert b"+OPEN = 'new'" in streamed
+    assert streamed.count(b"+OPEN = 'new'") == len(OTHER_FILES)
     assert (b"The old values" in streamed) == ("log" in command)
 
 
@@ -76,6 +81,28 @@ def test_filtering_does_not_depend_on_where_the_stream_is_cut(files):
 
     assert filtered_stream(io.BytesIO(patch(None))).read() == patch(".env")
     assert without_credential_files(patch(None)) == patch(".env")
+
+
+@pytest.mark.parametrize(
+    ("header", "is_withheld"),
+    [
+        ("--git a/my app/.env b/my app/settings", True),
+        ("--git a/my notes b/my app/credentials", True),
+        ('--git "a/\\303\\251 x/secrets" "b/\\303\\251 x/secrets"', True),
+        ("--cc my app/secrets", True),
+        ("--cc secrets and keys.md", False),
+        ("--git a/secrets guide.md b/docs/secrets guide.md", False),
+    ],
+)
+def test_headers_with_spaces(header, is_withheld):
+    patch = f"diff {header}\n@@ -1 +1 @@\n+text\n".encode()
+    assert (b"+text" not in without_credential_files(patch)) == is_withheld
+
+
+def test_a_folder_named_like_a_credential_file_stays_readable(checkout):
+    checkout.write({"pkg/credentials/store.go": "package credentials\n", "credentials": "a=b\n"})
+    paths = ["pkg/credentials", "pkg/credentials/store.go", "credentials"]
+    assert readable_among(checkout.repository, paths) == paths[:2]
 
 
 def test_a_folder_that_became_a_link_is_not_followed(checkout, tmp_path):
