@@ -17,6 +17,8 @@ _MARKUPS: dict[str, Markup] = {
     **dict.fromkeys(("man", "roff"), "man"),
 }
 _BARE_PAGES = ("readme", ".cursorrules", ".windsurfrules", ".clinerules")
+# Only in capitals, since `install` is a script.
+CONVENTIONAL_PAGES = ("INSTALL", "BUILDING", "HACKING", "CONTRIBUTING", "USAGE", "FAQ", "TUTORIAL")
 # A library, a rotated log or a version also ends in a dot and a digit.
 _MAN_PAGE = (
     r"(?:.*/)?(?:man(?:[1-9]|pages?)?/[^/]+\.[1-9][a-z]{0,3}"
@@ -72,6 +74,11 @@ def possible_pages(paths: Iterable[str]) -> list[str]:
     return [path for path in paths if _may_be_markup(path.rpartition(".")[2])]
 
 
+def is_rendered(path: str) -> bool:
+    """Plain text and the source of a built page have no links that a reader could follow."""
+    return not path.endswith((".in", *CONVENTIONAL_PAGES))
+
+
 def has_unread_format(path: str) -> bool:
     return not markup_of(path) and path.rpartition(".")[2].lower() in _UNREAD_ENDINGS
 
@@ -85,15 +92,20 @@ def _may_be_markup(after_last_dot: str) -> bool:
         or ending in _UNREAD_ENDINGS
         or ending[:1].isdigit()
         or f".{ending}".endswith(_BARE_PAGES)
+        or after_last_dot.endswith(CONVENTIONAL_PAGES)
     )
 
 
 def _markup_by_name(path: str) -> Markup | None:
-    stem, dot, ending = path.rpartition("/")[2].lower().rpartition(".")
+    name = path.rpartition("/")[2]
+    stem, dot, ending = name.lower().rpartition(".")
     if dot and ending in _MARKUPS:
         return _MARKUPS[ending]
-    if stem + dot + ending in _BARE_PAGES:
+    if stem + dot + ending in _BARE_PAGES or name in CONVENTIONAL_PAGES:
         return "markdown"
+    # The source of a page, whose `@NAME@` marks the build fills in.
+    if ending == "in" and (built := stem.rpartition(".")[2]) in ("md", "rst", "adoc"):
+        return _MARKUPS[built]
     if stem == "readme" and ending in _README_ENDINGS:
         return "markdown"
     could_be_man = stem and (ending == "in" or ending[:1].isdigit())

@@ -287,4 +287,5 @@ def _is_foreign(name: str) -> bool:
 
 
 def _words(path: str) -> list[str]:
-    return posixpath.splitext(path)[0].lower().replace("_", "-").replace(" ", "-").split("/")
+    stem = posixpath.splitext(path.removesuffix(".in"))[0]
+    return stem.lower().replace("_", "-").replace(" ", "-").split("/")

@@ -10,7 +10,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
-from docsfab.runtime.analysis.pages.file_kinds import DOCS_FOLDERS, folder_kind
+from docsfab.runtime.analysis.pages.file_kinds import CONVENTIONAL_PAGES, DOCS_FOLDERS, folder_kind
 from docsfab.runtime.analysis.pages.file_kinds import Markup as Markup
 from docsfab.runtime.analysis.pages.file_kinds import is_set_aside as is_set_aside
 from docsfab.runtime.analysis.pages.file_kinds import markup_of as markup_of
@@ -157,7 +157,7 @@ class PageScope:
     def _is_prose(self, path: str) -> bool:
         """For a `.txt` file."""
         folder, _, name = path.rpartition("/")
-        if (name := name.lower()).startswith("readme"):
+        if name[:-4] in CONVENTIONAL_PAGES or (name := name.lower()).startswith("readme"):
             return True
         if not (self.is_under_a_root(path) or self._is_in_sphinx_text(folder)):
             return False

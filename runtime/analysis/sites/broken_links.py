@@ -48,6 +48,7 @@ class LinkCheck:
             if one.by_route and one.expected
         }
         built = {indexes.get(path, path) for path in self._ignored_inside([*files, *indexes])}
+        built |= {path for path in files if f"{path}.in" in self._tree.files}
         for link, site, outcome in links:
             match outcome:
                 case Found(file) if link.markers:

@@ -10,6 +10,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from docsfab.runtime.analysis.pages.census import PageCensus
+from docsfab.runtime.analysis.pages.file_kinds import is_rendered
 from docsfab.runtime.analysis.pages.links import Link
 from docsfab.runtime.analysis.pages.reading import Page
 from docsfab.runtime.analysis.pages.scope import PageScope, markup_of
@@ -130,7 +131,7 @@ class LinkMap:
 
     def _resolve_page(self, path: str) -> list[Resolved]:
         page, site = self.page(path), self.sites.of(path)
-        if not page or page.markup not in _LINKED_MARKUPS:
+        if not page or page.markup not in _LINKED_MARKUPS or not is_rendered(path):
             return []
         resolved, itself = [], Found(path)
         # A page often repeats an address.

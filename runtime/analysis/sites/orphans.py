@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from docsfab.runtime.analysis.findings.model import Finding
+from docsfab.runtime.analysis.pages.file_kinds import is_rendered
 from docsfab.runtime.analysis.pages.page_status import translations
 from docsfab.runtime.analysis.pages.reading import Page
 from docsfab.runtime.analysis.sites.link_map import LinkMap
@@ -24,7 +25,8 @@ def orphans(link_map: LinkMap) -> Iterator[Finding]:
     }
     by_site = defaultdict[Site, list[Page]](list)
     for path, page in link_map.pages.items():
-        if page.markup not in ("asciidoc", "man") and path not in skipped and page.text.strip():
+        is_linkable = page.markup not in ("asciidoc", "man") and is_rendered(path)
+        if is_linkable and path not in skipped and page.text.strip():
             by_site[link_map.sites.of(path)].append(page)
     for site, pages in by_site.items():
         if not site.config:

@@ -14,7 +14,7 @@ SCOPE = PageScope(Project())
 WRITABLE = [
     *("README", "pkg/README.MD", "GUIDE.markdown", "docs/api/Agent.md", "docs/ref/models.txt"),
     *("site/content/a.md", "guide/src/a.md", "man/tool.1", "docs/tests/fixtures.md"),
-    *("docs/license-keys.md", "docs/secrets.md"),
+    *("docs/license-keys.md", "docs/secrets.md", "INSTALL", "FAQ.txt", "docs/use.md.in"),
 ]
 READ_ONLY = [
     *("AGENTS.md", "docs/CLAUDE.md", ".claude/skills/k/SKILL.md", ".github/CONTRIBUTING.md"),
@@ -29,6 +29,7 @@ SKIPPED = {
     ".aws/README.md": "credentials",
 }
 NOT_PAGES = ["lib/libz.so.1", "logs/app.log.1", "GPL-2.1", "notes.txt", "a.7z", "MANIFEST.in"]
+NOT_PAGES += ["install", "bin/UNINSTALL", "requirements.txt.in", "config.h.in"]
 
 
 def test_which_files_are_read_written_and_skipped():
@@ -37,6 +38,17 @@ def test_which_files_are_read_written_and_skipped():
     assert list(filter(SCOPE.is_writable, paths)) == WRITABLE
     assert {path: SCOPE.skip_reason(path) for path in SKIPPED} == SKIPPED
     assert not any(map(SCOPE.has_page_format, NOT_PAGES))
+
+
+def test_plain_pages_and_page_sources_are_checked_for_names_and_not_for_links(tmp_path):
+    stale = "Pass `--fast`. See [this](@URL@/a.md).\n"
+    files = dict.fromkeys(("INSTALL", "docs/use.md.in", "CHANGES.rst.in"), stale)
+    files |= {"README.md": "[Use](docs/use.md), [more](docs/more.md)\n", "docs/more.md": "# More\n"}
+    code = "import argparse\nargparse.ArgumentParser().add_argument('--fast')\n"
+    drift = Drift(tmp_path, files | {"cli.py": code}, {"cli.py": ("--fast", "--slow")})
+    assert drift.places == [("INSTALL", 1), ("docs/use.md.in", 1)]
+    drift.checkout.git("checkout", "cli.py")
+    assert docsfab("audit", "--json", cwd=drift.checkout.path).json["findings"] == []
 
 
 def test_settings_take_a_skipped_page_back():
