@@ -17,6 +17,7 @@ from docsfab.runtime.analysis.pages.reading import Page, read_pages
 from docsfab.runtime.analysis.pages.scope import PageScope
 from docsfab.runtime.analysis.rules.checker import Checker, CheckResult
 from docsfab.runtime.analysis.rules.rule import CodeChange
+from docsfab.runtime.analysis.sites.absent_folders import absent_site_folders
 from docsfab.runtime.system.git.snapshots import CommitSnapshot, Snapshot
 from docsfab.runtime.system.settings.limits import Limits
 
@@ -52,6 +53,8 @@ def check_range(
         told = {(each.path, each.line) for each in result.findings if each.code.startswith("file-")}
         links, result.limitations = _newly_broken_links(compared, pages, edited, scope, limits)
         result.findings += (each for each in links if (each.path, each.line) not in told)
+    else:
+        result.limitations = absent_site_folders(pages, page_set.paths, scope, limits.file_bytes)
     if not result.findings:
         return result
     stale = {each.path: current[each.path].text for each in result.findings if each.path in current}

@@ -152,3 +152,10 @@ def site_folders(snapshot: Snapshot, scope: PageScope, ceiling: int) -> list[str
     """The folders of pages that the sites' configurations name. The top is the empty string."""
     sites = Sites(FileTree(snapshot, ceiling), scope).configured
     return sorted({folder for site in sites for folder in site.folders})
+
+
+def unread_configs(snapshot: Snapshot, scope: PageScope, ceiling: int) -> list[Limitation]:
+    """Each configuration that cannot be used, with the cause."""
+    tree = FileTree(snapshot, ceiling)
+    _ = Sites(tree, scope).configured
+    return [one for one in tree.limitations if one.code == "site-config-unread"]

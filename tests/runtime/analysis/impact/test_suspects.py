@@ -192,10 +192,11 @@ def test_a_rule_gives_a_gap_a_severity_however_its_code_is_spelled(tmp_path):
     assert done.code == 3 and done.out.count("::error file=") == 1
 
 
-def test_a_site_whose_folder_is_absent_is_named_when_links_are_checked(tmp_path):
+@pytest.mark.parametrize("change", [NEW_FLAG, {"docs/new.md": "# New\n\nSee [it](rest.md).\n"}])
+def test_a_site_whose_folder_is_absent_is_named(tmp_path, change):
     checkout = product(tmp_path)
     checkout.commit({"mkdocs.yml": "site_name: Fetch\ndocs_dir: absent\n"})
-    checkout.write({"docs/new.md": "# New\n\nSee [the rest](rest.md).\n"})
+    checkout.write(change)
     (limitation,) = impact(checkout).limitations
     assert (
         limitation.code == "site-config-unread" and "`docs_dir` names absent" in limitation.summary
