@@ -4,15 +4,20 @@ import re
 from collections import Counter
 from itertools import pairwise
 
-from docsfab.runtime.analysis.changes.name_meanings import units_in
-from docsfab.runtime.analysis.changes.shapes import Shape
+from docsfab.runtime.analysis.changes.name_meanings import share_a_word, units_in
+from docsfab.runtime.analysis.changes.shapes import BLANK, Shape
 from docsfab.runtime.analysis.code.vocabulary import name_parts
+from docsfab.runtime.analysis.pages.blocks import word_set
 
 # What a flag stores when it is given.
 _ACTION = r"\bstore_(?:true|false)\b|\b(?:const|flag_value)\s*=\s*[^,)]+"
 _NEGATIONS = ("not", "!", "unless", "<", ">")
 # Under the same comment, a body must keep this share of its words.
 _SIMILAR_BODY = 0.6
+_EMPTY_WORDS = word_set(
+    "a an the this of to for in on with be is are that which whether if use used list map set sets "
+    "name names value values specify specifies given optional"
+)
 
 
 def units_of(shape: Shape) -> set[str]:
@@ -28,6 +33,21 @@ def behave_differently(was: Shape, now: Shape) -> bool:
     if was.declaration.kind == "flag":
         return _action(was) != _action(now)
     return _is_async(was) != _is_async(now)
+
+
+def description_fits_both(was: Shape, now: Shape) -> bool:
+    """Whether a shared description would suit two different things of one kind just as well.
+
+    "List of subnets" suits public and private ones. An enum's variant is nothing but its name,
+    so "Compressed" suits `Gzip` and `Brotli`.
+    """
+    old, new = was.declaration, now.declaration
+    shared = set(name_parts(old.name)) & set(name_parts(new.name))
+    if {word.lower() for word in was.description} <= shared | _EMPTY_WORDS:
+        return True
+    is_bare = all(word in (BLANK, "case", "auto") or not word[0].isalpha() for word in was.words)
+    is_variant = old.kind == "member" and is_bare and (old.name[0].isupper() or not old.value)
+    return is_variant and not was.has_body and not share_a_word(old.name, new.name)
 
 
 def is_rewritten(was: Shape, now: Shape) -> bool:

@@ -13,6 +13,7 @@ from itertools import islice, product
 
 from docsfab.runtime.analysis.changes.contradictions import (
     behave_differently,
+    description_fits_both,
     is_rewritten,
     overlap,
 )
@@ -138,7 +139,9 @@ class Renames:
                 and literal(old.value) == literal(new.value)
                 and not self._uses.conflict(old, new)
             )
-        is_described_alike = bool(was.description) and was.description == now.description
+        is_described_alike = was.description == now.description and not description_fits_both(
+            was, now
+        )
         if self._is_declared_alike(was, now):
             has_evidence = is_described_alike or self._has_own_substance(was, now)
             if (

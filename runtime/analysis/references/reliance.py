@@ -6,6 +6,7 @@ These signs withhold a fix and never a finding, so they may be generous.
 import re
 
 from docsfab.runtime.analysis.code.values import Value
+from docsfab.runtime.analysis.references.other_languages import gives_a_reason, tells_of_the_past
 from docsfab.runtime.analysis.references.spans import REACH, Span
 
 _REASONS = (
@@ -55,7 +56,7 @@ def rests_on_value(span: Span, value: Value) -> bool:
     # In a row, a reason in another cell is about the setting, and not about its value.
     before = re.split(_CELL_EDGE, span.sentence_before)[-1]
     sentence = f"{before}_{re.split(_CELL_EDGE, span.sentence_after)[0]}"
-    if re.match(_CONDITION, before) or re.search(_JUDGEMENT, before):
+    if re.match(_CONDITION, before) or re.search(_JUDGEMENT, before) or gives_a_reason(sentence):
         return True
     if re.search(_REASONS, sentence) or re.match(_CONCLUSION, text[span.sentence_extent[1] : last]):
         return True
@@ -70,13 +71,17 @@ def rests_on_value(span: Span, value: Value) -> bool:
 
 def may_mean_another(span: Span) -> bool:
     """Another release's name or another product's, by its sentence, heading or example's label."""
-    if any(re.search(_OLD_TOPIC, topic) for topic in span.topics[:1]):
+    if any(re.search(_OLD_TOPIC, topic) or tells_of_the_past(topic) for topic in span.topics[:1]):
         return True
     if span.in_example:
         first = span.block.line - 1
         above = span.source.lines[max(0, first - _LINES_TO_A_LABEL) : first]
         earlier = "\n".join(span.source.lines[max(first, span.line - _LINES_TO_A_PIN) : span.line])
         is_labelled = any(re.fullmatch(_OLD_LABEL, line[:REACH]) for line in above)
+        is_labelled = is_labelled or tells_of_the_past("\n".join([*above, earlier])[-REACH:])
         return is_labelled or bool(re.search(_PINNED_INSTALL, earlier))
     sentence = f"{span.sentence_before}_{span.sentence_after}"
+    header = span.source.table_header(span.line) if span.block.kind == "row" else ""
+    if tells_of_the_past(f"{span.sentence_before} {span.sentence_after} {header}"):
+        return True
     return bool(re.search(_OTHER_RELEASE, sentence) or re.search(_ANOTHERS, span.before))

@@ -19,6 +19,10 @@ from docsfab.runtime.analysis.rules.values import agrees, may_agree, respelled
 
 _MOST_USERS = 12
 _FILLER_WORDS = ("default", "seconds", "secs", "ms", "bytes")
+_DEPLOYMENT_FILE = (
+    r"(?i)(?:^|[/._-])(?:compose|deploy(?:ments?)?|k8s|kubernetes|overlays|prod(?:uction)?|staging"
+    r"|dev(?:elopment)?|local)[/._-]"
+)
 
 
 @rule(
@@ -48,7 +52,9 @@ def default_changed(context: RuleContext) -> Iterator[Violation]:
                 )
                 others = {name.name for name in stated.subjects} - {old.name, *new.related}
                 is_shared = others and stated.subjects[1:]
-                is_doubtful = is_shared or _is_used_differently(context, change)
+                is_doubtful = (
+                    is_shared or _is_deployed(old) or _is_used_differently(context, change)
+                )
                 replacement = None if is_doubtful else respelled(stated, change, *sources)
                 evidence = both_sides(context, *change.stated, of_value=True)
                 yield Violation(stated.place, evidence, fields, replacement)
@@ -90,6 +96,13 @@ def default_wrong(context: RuleContext) -> Iterator[Violation]:
 def _with_comment(code: Codebase, declaration: Declaration) -> str:
     file = next(code.files([declaration.path]))
     return f"{file.comment_of(declaration)}\n{file.source_of(declaration)}"
+
+
+def _is_deployed(key: Declaration) -> bool:
+    """What one deployment sets need not be the product's default."""
+    if key.kind != "key" or not key.path.endswith((".yml", ".yaml", ".json", ".toml")):
+        return False
+    return key.owner.endswith("environment") or bool(re.search(_DEPLOYMENT_FILE, key.path))
 
 
 def _is_used_differently(context: RuleContext, change: NewValue) -> bool:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from support.drift import Drift, check_page
+from support.drift import Drift, check_edit, check_page
 
 PARSER = "import argparse\np = argparse.ArgumentParser(prog='tool')\n"
 
@@ -57,6 +57,78 @@ def test_the_same_help_does_not_outweigh_other_behaviour(tmp_path, name, before,
     check_page(tmp_path, files, edits, f"Use `{name}`. <<\n")
 
 
+VARIANT = "pub enum Codec {\n    Raw,\n    /// Compressed on the wire.\n    Gzip,\n}\n"
+VARIABLE = 'variable "public_subnets" {{\n  description = "{}"\n  type = list(string)\n}}\n'
+
+
+@pytest.mark.parametrize(
+    ("path", "source", "edit", "page"),
+    [
+        ("src/lib.rs", VARIANT, ("Gzip", "Brotli"), "Use `Codec::Gzip`. <<"),
+        ("src/lib.rs", VARIANT, ("Gzip", "GzipStream"), "Use `Codec::«Gzip|GzipStream»`."),
+        (
+            "variables.tf",
+            VARIABLE.format("List of subnets to use"),
+            ("public_", "intra_"),
+            "Set `public_subnets`. <<",
+        ),
+        (
+            "variables.tf",
+            VARIABLE.format("The subnets that have a gateway"),
+            ("public_", "routed_"),
+            "Set `«public_subnets|routed_subnets»`.",
+        ),
+    ],
+)
+def test_a_description_must_tell_the_two_names_apart(tmp_path, path, source, edit, page):
+    check_edit(tmp_path, path, source, edit, page)
+
+
+@pytest.mark.parametrize(
+    ("path", "source"),
+    [
+        ("stack.yml", "services:\n  a:\n    environment:\n      PAGE_SIZE: 10\n"),
+        ("config/staging.yaml", "PAGE_SIZE: 10\n"),
+    ],
+)
+def test_what_one_deployment_sets_is_not_written_as_the_default(tmp_path, path, source):
+    check_edit(tmp_path, path, source, ("10", "25"), "`PAGE_SIZE` defaults to 10. <<")
+
+
+def test_lines_about_the_past_in_other_languages(tmp_path):
+    files = {"cli.py": PARSER + "p.add_argument('--out-dir', help='where the files go')\n"}
+    page = """
+        Mit `«--out-dir|--target»` wählen Sie den Ordner.
+
+        使用 `«--out-dir|--target»` 指定目录。
+
+        Früher hieß es `--out-dir`. <<
+
+        Bis Version 1.4 heißt die Option `--out-dir`. <<
+
+        Cette option s'appelait `--out-dir`. <<
+
+        Antes se usaba `--out-dir`. <<
+
+        Раньше использовался `--out-dir`. <<
+
+        该选项原名`--out-dir`。 <<
+
+        以前は `--out-dir` でした。 <<
+
+        Vorher:
+
+        ```sh
+        tool --out-dir x <<
+        ```
+
+        ## Options obsolètes
+
+        - `--out-dir` <<
+        """
+    check_page(tmp_path, files, {"cli.py": ("--out-dir", "--target")}, page)
+
+
 def test_lines_about_another_release_or_product(tmp_path):
     files = {"cli.py": PARSER + "p.add_argument('--out-dir', help='where the files go')\n"}
     page = """
@@ -95,6 +167,8 @@ def test_text_that_rests_on_a_number(tmp_path):
         On a slow link, `--timeout` defaults to 30. <<
 
         `--timeout` (1-60) defaults to 30. <<
+
+        Weil Proxys früh trennen: `--timeout` defaults to 30. <<
 
         To match the load balancer, `--timeout` defaults to 30. <<
 
