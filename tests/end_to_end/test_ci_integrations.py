@@ -76,7 +76,7 @@ def github(origin):
 def test_one_comment_comes_with_the_first_finding_and_follows_the_request(github, scripted):
     assert (github(QUIET, **model_inputs(scripted)).returncode, github.comments) == (0, [])
     assert not scripted.requests
-    done = github(RENAMED, {"notes.txt": "A note.\n"})
+    done = github(RENAMED, {"notes.txt": "A note.\n"}, fail_on="", deliver="")
     assert done.returncode == 3, done.stderr
     assert re.match(r"::error file=docs/guide.md,line=3\b", done.stdout)
     assert "`docs/guide.md:3`" in github.comments[0]["body"]
