@@ -139,3 +139,10 @@ def test_an_earlier_revision_gets_no_fix_that_the_checkout_has_outdated(checkout
     checkout.edit("--quick", "--rapid")
     outdated = checkout.run(*renamed)
     assert outdated.product["findings"] and not outdated.execution["patchPath"]
+
+
+def test_a_change_to_a_credential_file_alone_is_not_verified(checkout):
+    checkout.commit({"secrets.yaml": "db_password: Hidden9x\n"})
+    outcome = checkout.run("update")
+    assert (outcome.code, outcome.product["outcome"]) == (3, "insufficient-evidence")
+    assert "file-withheld" in {one["code"] for one in outcome.product["limitations"]}

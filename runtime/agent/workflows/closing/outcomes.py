@@ -30,7 +30,10 @@ CONTRADICTED = "claim-contradicted"
 # With these a page may still be wrong, whatever else the run did.
 _UNREAD = ("page-unread", "evidence-missing", "no-pages")
 # With these the run did not see enough to say that nothing is wrong.
-_PARTIAL = (*_UNREAD, "sources-partly-used", "source-limited", "history-shallow", "change-cut")
+_PARTIAL = (
+    *_UNREAD,
+    *("sources-partly-used", "source-limited", "history-shallow", "change-cut", "file-withheld"),
+)
 _DICTATES = re.compile(
     r"(?i)\b(add|insert|remove|delete|mention|replace|rewrite|reword|retitle|explain|describe)\b"
 )
