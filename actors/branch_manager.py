@@ -26,7 +26,7 @@ from docsfab.runtime.state.checkout.edit_log import (
     EditLog,
     FileEdit,
     Intent,
-    Outcome,
+    WriteOutcome,
 )
 from docsfab.runtime.state.checkout.task_branch import Placement
 from docsfab.runtime.state.checkout.transaction import WriteOptions, recover, write_changes
@@ -184,7 +184,7 @@ class _Manager:
         except (Refusal, OSError):
             await self._reconcile()
             raise
-        await self._settle(Outcome(identity, written=True))
+        await self._settle(WriteOutcome(identity, written=True))
         return placement
 
     async def _intend(
@@ -204,7 +204,7 @@ class _Manager:
         self._log.intend(intent)
         return intent
 
-    async def _settle(self, outcome: Outcome) -> None:
+    async def _settle(self, outcome: WriteOutcome) -> None:
         self._log.settle(outcome)
         # What happened stands even if the disk is full; the next start reconciles it.
         with suppress(Refusal):
@@ -215,7 +215,7 @@ class _Manager:
             await anyio.to_thread.run_sync(recover, self._repository)
             seen = await anyio.to_thread.run_sync(edit_log.observe, self._repository, intent)
             if seen != "unknown":
-                await self._settle(Outcome(intent.id, written=seen == "written"))
+                await self._settle(WriteOutcome(intent.id, written=seen == "written"))
         return list(self._log.unsettled.values())
 
     async def _undo(self) -> list[FileWrite]:
@@ -224,10 +224,10 @@ class _Manager:
         changes = []
         for path, chain in edit_log.by_path(intents).items():
             now = await anyio.to_thread.run_sync(current_bytes, self._repository, path)
-            if edit_log.name_of(now) == chain[0].before:
+            if edit_log.digest_or_none(now) == chain[0].before:
                 continue
             unbroken = all(first.after == second.before for first, second in pairwise(chain))
-            if not unbroken or edit_log.name_of(now) != chain[-1].after:
+            if not unbroken or edit_log.digest_or_none(now) != chain[-1].after:
                 raise Refusal(
                     "undo-conflict",
                     f"{path} has changed since that edit, so nothing was undone.",
@@ -239,7 +239,7 @@ class _Manager:
             await self._write(changes, approved=True, undoes=undoes)
         else:
             await self._intend(identity := os.urandom(6).hex(), intents[-1].branch, (), undoes)
-            await self._settle(Outcome(identity, written=True))
+            await self._settle(WriteOutcome(identity, written=True))
         return changes
 
     async def _changes(self) -> list[FileWrite]:

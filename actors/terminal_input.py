@@ -17,7 +17,7 @@ from docsfab.runtime.kernel.interrupts import Interrupts
 from docsfab.runtime.kernel.mailbox import Mailbox
 from docsfab.runtime.kernel.supervisor import VITAL, Supervisor
 from docsfab.runtime.state.sessions.records import TYPED, Typed
-from docsfab.runtime.system.credentials.screen import holds_configured
+from docsfab.runtime.system.credentials.masking import holds_configured
 from docsfab.runtime.system.refusal import Refusal, as_refusal, refusal_lines
 from docsfab.runtime.system.settings.limits import how_to_raise
 from docsfab.runtime.system.text.amounts import size

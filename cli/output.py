@@ -1,4 +1,4 @@
-"""What non-interactive commands print. All of it passes the credential screen."""
+"""What non-interactive commands print. Credentials are masked in all of it."""
 
 import os
 import sys
@@ -9,7 +9,7 @@ from enum import IntEnum
 from typing import Any, TextIO
 
 from docsfab.runtime.analysis.findings.log_safety import log_json, log_line
-from docsfab.runtime.system.credentials.screen import mask_data
+from docsfab.runtime.system.credentials.masking import mask_data
 from docsfab.runtime.system.refusal import Refusal, refusal_lines
 from docsfab.runtime.system.text.inert import inert
 from docsfab.runtime.system.text.styles import Span, paint

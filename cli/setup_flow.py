@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable, Collection
 
 from docsfab.cli.output import show
-from docsfab.runtime.system.credentials.screen import guard
+from docsfab.runtime.system.credentials.masking import guard
 from docsfab.runtime.system.refusal import Refusal
 from docsfab.runtime.system.settings.endpoints import authority
 from docsfab.runtime.system.settings.layers import ENVIRONMENT, Layers, SettingValue

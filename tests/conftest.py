@@ -4,7 +4,7 @@ import re
 import pytest
 from hypothesis import HealthCheck, settings
 
-from docsfab.runtime.system.credentials import screen
+from docsfab.runtime.system.credentials import masking
 from support.checkout import Checkout
 from support.command import docsfab
 from support.forge_server import ForgeServer
@@ -36,7 +36,7 @@ def root(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("HOME", str(home))
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
     monkeypatch.setenv("DOCSFAB_CONFIG_ROOT", str(home / "root"))
-    monkeypatch.setattr(screen, "_guarded", frozenset())
+    monkeypatch.setattr(masking, "_guarded", frozenset())
     return home / "root"
 
 

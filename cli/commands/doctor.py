@@ -19,10 +19,10 @@ from docsfab.runtime.system.settings.user import Settings
 from docsfab.runtime.system.text.amounts import counted
 from docsfab.runtime.system.text.styles import Style
 
-Status = Literal["ok", "warning", "failed"]
+_CheckStatus = Literal["ok", "warning", "failed"]
 
 _OLDEST_GIT = (2, 30)
-_STYLES: dict[Status, Style] = {"ok": "good", "warning": "warning", "failed": "error"}
+_STYLES: dict[_CheckStatus, Style] = {"ok": "good", "warning": "warning", "failed": "error"}
 # Much of docsfab works without these.
 _ONLY_WARNINGS = (MODEL_REQUIRED, "not-a-repository")
 
@@ -30,7 +30,7 @@ _ONLY_WARNINGS = (MODEL_REQUIRED, "not-a-repository")
 @dataclass(frozen=True)
 class _Check:
     name: str
-    status: Status
+    status: _CheckStatus
     detail: str
     code: str | None = None
     next_action: str | None = None
@@ -80,7 +80,7 @@ def _check(name: str, probe: Callable[[], str]) -> _Check:
     except (Refusal, OSError) as error:
         refusal = as_refusal(error)
         is_warning = refusal.code in _ONLY_WARNINGS and name != "live call"
-        status: Status = "warning" if is_warning else "failed"
+        status: _CheckStatus = "warning" if is_warning else "failed"
         return _Check(name, status, refusal.message, refusal.code, refusal.next_action)
 
 

@@ -14,7 +14,7 @@ from docsfab.cli.arguments import (
 )
 from docsfab.cli.output import Exit, progress, show, show_json
 from docsfab.runtime.state.checkout.git_folder import undo_command
-from docsfab.runtime.state.runs.listing import Stored, look_at
+from docsfab.runtime.state.runs.listing import StoredRun, read_stored
 from docsfab.runtime.state.runs.store import RunStore
 from docsfab.runtime.system.refusal import Refusal
 from docsfab.runtime.system.settings.root import Root
@@ -47,7 +47,7 @@ def run(arguments: argparse.Namespace) -> Exit:
 
 
 def _list(store: RunStore, arguments: argparse.Namespace) -> Exit:
-    found = [look_at(store, run_id) for run_id in store.ids()]
+    found = [read_stored(store, run_id) for run_id in store.ids()]
     if arguments.repo is not None:
         checkout = str(repository_of(arguments).root)
         found = [one for one in found if one.record and one.record.repository == checkout]
@@ -62,7 +62,7 @@ def _list(store: RunStore, arguments: argparse.Namespace) -> Exit:
 
 
 def _show(store: RunStore, arguments: argparse.Namespace) -> Exit:
-    one = look_at(store, store.find(arguments.id))
+    one = read_stored(store, store.find(arguments.id))
     files = [str(path) for path in store.files_of(one.id)]
     if arguments.json:
         fields = asdict(one.record) if one.record else {}
@@ -139,7 +139,7 @@ def _delete(store: RunStore, arguments: argparse.Namespace) -> Exit:
     return Exit.SOMETHING_LEFT if done and done.failed else Exit.DONE
 
 
-def _summary(one: Stored) -> dict[str, Any]:
+def _summary(one: StoredRun) -> dict[str, Any]:
     known = {"id": one.id, "type": one.id.partition("-")[0], "status": one.status}
     if not one.record:
         return {**known, "fault": one.fault}

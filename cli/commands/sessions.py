@@ -55,7 +55,7 @@ def _list(root: Root, arguments: argparse.Namespace) -> Exit:
     total = sum(session.bytes for session in sessions)
     if arguments.json:
         body = {"sessions": _rows(sessions), "bytes": total, "otherEntries": len(others)}
-        # Only digits and ids, so it is screened whole: value by value would double the time.
+        # Only digits and ids, so it is masked whole: value by value would double the time.
         show(json.dumps({"schemaVersion": 1, "kind": "docsfab-session-list", **body}))
         return Exit.DONE
     _show_table(sessions)

@@ -10,7 +10,7 @@ from docsfab.cli.output import Exit, show, show_json
 from docsfab.runtime.analysis.findings import text
 from docsfab.runtime.analysis.findings.log_safety import log_json, log_line
 from docsfab.runtime.analysis.findings.model import Report
-from docsfab.runtime.system.credentials.screen import mask_data
+from docsfab.runtime.system.credentials.masking import mask_data
 
 # `--fail-on` names the last of these that fails.
 _LEVELS = ("never", "error", "warning", "gap")

@@ -8,7 +8,7 @@ from docsfab.actors.conversation import Conversation
 from docsfab.actors.terminal_input import SlashCommand
 from docsfab.cli.wiring.live_core import LiveCore
 from docsfab.runtime.agent.loop.turn import Agent
-from docsfab.runtime.system.credentials.screen import trips
+from docsfab.runtime.system.credentials.masking import holds_credential
 from docsfab.runtime.system.refusal import Refusal
 from docsfab.runtime.system.settings.endpoints import authority
 from docsfab.runtime.system.text.amounts import size
@@ -71,7 +71,7 @@ class ContextCommands:
                 "The server chooses the model of a hosted session.",
                 "Ask whoever runs it.",
             )
-        elif trips(name) or not re.fullmatch(r"[!-~]{1,200}", name):
+        elif holds_credential(name) or not re.fullmatch(r"[!-~]{1,200}", name):
             raise Refusal(
                 "command-usage",
                 "/model takes one model name, at the configured endpoint.",

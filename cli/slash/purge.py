@@ -27,7 +27,7 @@ from docsfab.runtime.system.git.snapshots import CommitSnapshot, WorkingSnapshot
 from docsfab.runtime.system.processes.offload import in_thread
 from docsfab.runtime.system.refusal import Refusal
 
-Record = Callable[[Purged], Awaitable[None]]
+_RecordPurge = Callable[[Purged], Awaitable[None]]
 
 _ARGUMENTS = re.compile(r"\s*(?P<session>[^\s-]\S*)(?:\s+--confirm[\s=]+(?P<token>\S+))?\s*")
 
@@ -82,7 +82,7 @@ class Purge:
         plan: DeletionPlan,
         quotations: list[Quotation],
         token: str,
-        record: Record,
+        record: _RecordPurge,
     ) -> Removal:
         # The copies go last: without them, a purge that was cut short could not find the rest.
         if token == plan.token:
@@ -94,7 +94,7 @@ class Purge:
         return removal
 
     @asynccontextmanager
-    async def _this_session(self) -> AsyncIterator[tuple[Selection, Record]]:
+    async def _this_session(self) -> AsyncIterator[tuple[Selection, _RecordPurge]]:
         registry = self.core.sources.registry
 
         if await self.conversation.is_busy():
@@ -107,7 +107,7 @@ class Purge:
 
 
 @asynccontextmanager
-async def _closed_session(path: Path) -> AsyncIterator[tuple[Selection, Record]]:
+async def _closed_session(path: Path) -> AsyncIterator[tuple[Selection, _RecordPurge]]:
     if not (transcript := await anyio.to_thread.run_sync(open_transcript, path)):
         raise Refusal(
             "purge-session-open",

@@ -12,10 +12,10 @@ from docsfab.cli.slash.completion import tracked_paths
 from docsfab.cli.slash.session import help_lines
 from docsfab.runtime.state.sources import listing
 from docsfab.runtime.state.sources.model import Reading, VerdictName
-from docsfab.runtime.state.sources.naming import holds_credential
+from docsfab.runtime.state.sources.naming import credential_refusal
 from docsfab.runtime.state.sources.search import matching_changes, matching_files
 from docsfab.runtime.state.sources.service import SourceService, by_verdict, chosen
-from docsfab.runtime.system.credentials.screen import trips
+from docsfab.runtime.system.credentials.masking import holds_credential
 from docsfab.runtime.system.processes.offload import in_thread
 from docsfab.runtime.system.refusal import Refusal
 from docsfab.runtime.system.text.styles import Line
@@ -45,8 +45,8 @@ class SourceCommands:
         return SlashCommand("/sources [action]", summary, self._run, self._complete)
 
     async def _run(self, rest: str) -> None:
-        if trips(rest):
-            raise holds_credential()
+        if holds_credential(rest):
+            raise credential_refusal()
         if "\0" in rest:
             raise _usage("The line holds a NUL character.")
         action, argument = [*re.split("[ \t]", rest.lstrip(), maxsplit=1), ""][:2]

@@ -35,7 +35,7 @@ def result_lines(result: RunResult) -> Iterator[Line]:
     yield outcome_line(result)
     for question in result.questions:
         yield [("bold", f"  {question.id}: "), log_line(question.question, 500)]
-    for label, text in _ways_on(result):
+    for label, text in _next_steps(result):
         yield [("dim", f"{label + ':':<8}"), text]
 
 
@@ -50,7 +50,7 @@ def outcome_line(result: RunResult) -> Line:
     return [("good" if result.is_complete else "warning", f"{result.outcome}: "), headline(result)]
 
 
-def _ways_on(result: RunResult) -> Iterator[tuple[str, str]]:
+def _next_steps(result: RunResult) -> Iterator[tuple[str, str]]:
     if result.questions:
         form = f'{{"{result.questions[0].id}": "<answer>"}}'
         yield "Next", f"docsfab do --resume {result.run_id} --answers FILE, where FILE holds {form}"

@@ -94,7 +94,7 @@ async def _run(
             sources,
             partial(write_pages, WriteRules(repository, scope)) if arguments.allow_write else None,
             None if arguments.draft_mr else partial(in_thread, own_edits, repository),
-            _Progress(quiet=arguments.quiet).hear,
+            _Progress(quiet=arguments.quiet).show,
             shares_loop=False,
             # A draft must tell nothing of work that is not published.
             committed_only=arguments.draft_mr,
@@ -113,7 +113,7 @@ class _Progress:
     def __init__(self, *, quiet: bool) -> None:
         self._next = float("inf") if quiet else time.monotonic() + 1
 
-    async def hear(self, doing: str) -> None:
+    async def show(self, doing: str) -> None:
         if doing and time.monotonic() >= self._next:
             self._next = time.monotonic() + 1
             show(("dim", f"{doing}…"), to=sys.stderr)

@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from docsfab.runtime.agent.tools.workspace import Workspace
-from docsfab.runtime.system.credentials.screen import mask
+from docsfab.runtime.system.credentials.masking import mask
 from docsfab.runtime.system.refusal import Refusal
 from docsfab.runtime.system.text.clipping import clip
 

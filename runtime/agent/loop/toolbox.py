@@ -7,7 +7,7 @@ from typing import Any
 from docsfab.runtime.agent.loop.observer import Observer
 from docsfab.runtime.agent.tools.tool import Output, Tool
 from docsfab.runtime.state.sessions.messages import ToolCall
-from docsfab.runtime.system.credentials.screen import mask
+from docsfab.runtime.system.credentials.masking import mask
 from docsfab.runtime.system.refusal import Refusal, as_refusal
 from docsfab.runtime.system.text.clipping import clip
 from docsfab.runtime.system.text.inert import one_line

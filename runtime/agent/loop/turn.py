@@ -34,7 +34,7 @@ from docsfab.runtime.state.sessions.messages import (
     UserMessage,
 )
 from docsfab.runtime.state.sessions.records import Journal
-from docsfab.runtime.system.credentials.screen import mask
+from docsfab.runtime.system.credentials.masking import mask
 from docsfab.runtime.system.processes.offload import in_thread
 from docsfab.runtime.system.refusal import Refusal
 from docsfab.runtime.system.settings.limits import how_to_raise

@@ -20,7 +20,7 @@ from docsfab.runtime.agent.model.formats.chat_completions import ChatCompletions
 from docsfab.runtime.agent.model.formats.responses import Responses
 from docsfab.runtime.agent.model.formats.wire import StreamError, WireFormat
 from docsfab.runtime.state.sessions.messages import Json, ModelReply, Prompt
-from docsfab.runtime.system.credentials.screen import StreamScreen, mask, mask_configured
+from docsfab.runtime.system.credentials.masking import StreamMasker, mask, mask_configured
 from docsfab.runtime.system.http.clients import make_client, retry_after
 from docsfab.runtime.system.refusal import Refusal
 from docsfab.runtime.system.settings.limits import Limits, how_to_raise
@@ -47,7 +47,7 @@ _CUT_SHORT = "{"
 
 class Listener(Protocol):
     async def on_text(self, text: str) -> None:
-        """A piece of the reply, already screened."""
+        """A piece of the reply, already masked."""
 
     async def on_retry(self, cause: Refusal, wait: float) -> None:
         """The pieces so far are void; the reply will start again."""
@@ -138,7 +138,7 @@ class ModelClient:
             raise failures.garbled(self.settings, f"its content type is {kind}")
         assert isinstance(response.stream, httpx.AsyncByteStream)
         response.stream = _Bounded(response.stream, self._limits.model_reply_bytes)
-        screen, pieces = StreamScreen(), []
+        masker, pieces = StreamMasker(), []
 
         async def pass_on(text: str) -> None:
             pieces.append(text)
@@ -149,7 +149,7 @@ class ModelClient:
             async for event in EventSource(response).aiter_sse():
                 silence.deadline = math.inf
                 if text := self._decode(wire, event.data):
-                    await pass_on(screen.feed(text))
+                    await pass_on(masker.feed(text))
                 # Usage follows the stop, but a server that then lingers is not waited for.
                 patience = _LINGER_SECONDS if wire.stop else self._limits.model_silence_seconds
                 silence.deadline = anyio.current_time() + patience
@@ -157,7 +157,7 @@ class ModelClient:
             if silence.cancelled_caught:
                 raise TimeoutError
             raise failures.unreachable(self.settings, "the stream ended early")
-        await pass_on(screen.finish())
+        await pass_on(masker.finish())
         return "".join(pieces)
 
     def _decode(self, wire: WireFormat, data: str) -> str:

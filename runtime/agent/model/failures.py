@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any
 
-from docsfab.runtime.system.credentials.screen import MASK, holds_configured
+from docsfab.runtime.system.credentials.masking import MASK, holds_configured
 from docsfab.runtime.system.refusal import Refusal
 from docsfab.runtime.system.settings.endpoints import authority
 from docsfab.runtime.system.settings.model import ModelSettings
@@ -82,7 +82,7 @@ def rejected(
     status = status or _status_in(body)
     wait = _wait_in(body) if wait is None else wait
     if settings.key and holds_configured(settings.key.value):
-        # A server may echo the key cut short, which the screen would not know.
+        # A server may echo the key cut short, which `mask` would not recognise.
         said = re.sub(rf"{re.escape(settings.key.value[:12])}\S*", MASK, said)
     detail = f"{status}: {said}" if status else said
     # A rate limit's message may advertise a paid plan, but it names a wait too.

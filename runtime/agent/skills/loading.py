@@ -19,7 +19,7 @@ class Skill:
     body: str
 
     @property
-    def essence(self) -> str:
+    def opening_paragraph(self) -> str:
         """Its opening paragraph, which is all that a workflow's small task carries."""
         return " ".join(re.sub(r"\A#.*\n+", "", self.body).partition("\n\n")[0].split())
 

@@ -14,7 +14,7 @@ from pathlib import Path
 from docsfab.runtime.agent.tools.workspace import Matches, Workspace
 from docsfab.runtime.agent.tools.writing import PageWriter
 from docsfab.runtime.state.checkout.changes import FileWrite
-from docsfab.runtime.state.checkout.edit_log import name_of
+from docsfab.runtime.state.checkout.edit_log import digest_or_none
 from docsfab.runtime.state.checkout.task_branch import Placement
 from docsfab.runtime.state.checkout.writing import WRITE_CONFLICT, current_bytes
 from docsfab.runtime.state.sessions.copies import digest_of
@@ -37,7 +37,7 @@ class CommittedView(Workspace):
     own: dict[str, str | None] = field(default_factory=dict)
 
     def own_edits(self, changes: Sequence[FileWrite]) -> None:
-        self.own.update((change.path, name_of(change.after)) for change in changes)
+        self.own.update((change.path, digest_or_none(change.after)) for change in changes)
 
     def own_digests(self) -> frozenset[tuple[str, str | None]]:
         return frozenset(self.own.items())
@@ -90,7 +90,9 @@ class CommittedView(Workspace):
         return head.removeprefix(_HEAD_LINE), paths
 
     def _is_own(self, path: str) -> bool:
-        return path in self.own and self.own[path] == name_of(current_bytes(self.repository, path))
+        return path in self.own and self.own[path] == digest_or_none(
+            current_bytes(self.repository, path)
+        )
 
     def _committed_among(self, paths: Collection[str]) -> list[str]:
         return sorted(path for path in paths if path in self._snapshot.paths)

@@ -7,7 +7,7 @@ from typing import Literal, assert_never
 from docsfab.runtime.agent.tools.tool import Output, Tool
 from docsfab.runtime.agent.tools.workspace import Workspace
 from docsfab.runtime.state.checkout.boundary import readable_among, readable_path
-from docsfab.runtime.system.credentials.screen import mask_fragment, may_be_key_line
+from docsfab.runtime.system.credentials.masking import mask_fragment, may_be_key_line
 from docsfab.runtime.system.git.repository import split_paths
 from docsfab.runtime.system.text.amounts import counted
 
@@ -90,14 +90,14 @@ def _diff(workspace: Workspace, revision: str, path: str) -> Output:
 
 
 def _blame(text: str) -> str:
-    """The file's own text is screened apart, since git's column would break up a private key."""
+    """The file's own text is masked apart, since git's column would break up a private key."""
     rows = _BLAME_ROW.findall(text)
     lines = mask_fragment("\n".join(line for _, line in rows)).split("\n")
     return "\n".join(column + line for (column, _), line in zip(rows, lines, strict=True))
 
 
 def _head(workspace: Workspace, *arguments: str) -> str:
-    # More than will be shown, so that a credential at the cut is still whole when it is screened.
+    # More than will be shown, so that a credential at the cut is still whole when it is masked.
     most = workspace.limits.tool_output_bytes + 8_192
     with workspace.git_stream(*arguments) as stream:
         data = stream.read(most)

@@ -8,7 +8,7 @@ from docsfab.runtime.agent.tools.tool import Output, Tool
 from docsfab.runtime.state.checkout.boundary import ANY_FILE
 from docsfab.runtime.state.checks.output import both_ends
 from docsfab.runtime.state.checks.process import Command, Runner
-from docsfab.runtime.system.credentials.screen import trips
+from docsfab.runtime.system.credentials.masking import holds_credential
 from docsfab.runtime.system.refusal import Refusal
 from docsfab.runtime.system.settings.limits import Limits
 from docsfab.runtime.system.text.inert import one_line
@@ -66,7 +66,7 @@ def _shown_whole(command: str) -> str:
     """A yes counts only for a command that the user saw all of."""
     lines = [line for line in command.strip().split("\n") if line.strip()]
     is_long = len(command) > _LONGEST_COMMAND or len(lines) > _MOST_COMMAND_LINES
-    if not lines or "\0" in command or is_long or trips(command):
+    if not lines or "\0" in command or is_long or holds_credential(command):
         raise Refusal(
             "shell-command-invalid",
             f"The command is empty, holds a credential, or is over {_LONGEST_COMMAND:,} "

@@ -28,12 +28,12 @@ from docsfab.runtime.agent.workflows.result import Deferred, Product, RunResult
 from docsfab.runtime.agent.workflows.run import Run, evidence_missing
 from docsfab.runtime.agent.workflows.setup import RunSetup
 from docsfab.runtime.analysis.limitation import Limitation
-from docsfab.runtime.state.checkout.edit_log import name_of
+from docsfab.runtime.state.checkout.edit_log import digest_or_none
 from docsfab.runtime.state.runs.records import NEEDS_INPUT, RUNNING, Question, RunRecord
 from docsfab.runtime.state.runs.store import RECORD_DAMAGED, OpenRun
 from docsfab.runtime.state.runs.written import written_by_runs
 from docsfab.runtime.state.sources.binding import BoundSource, Hold
-from docsfab.runtime.system.credentials.screen import mask
+from docsfab.runtime.system.credentials.masking import mask
 from docsfab.runtime.system.git.snapshots import CommitSnapshot
 from docsfab.runtime.system.processes.offload import in_thread
 from docsfab.runtime.system.refusal import Refusal, as_refusal
@@ -175,7 +175,7 @@ async def _pin(run: Run, record: OpenRun) -> bool:
     if setup.committed_only:
         request = replace(request, workspace=run.request.workspace)
     if setup.own_edits:
-        own = {(change.path, name_of(change.after)) for change in await setup.own_edits()}
+        own = {(change.path, digest_or_none(change.after)) for change in await setup.own_edits()}
         own |= await in_thread(written_by_runs, setup.store, setup.repository.root)
         run.pinned = pinned = await in_thread(with_own_edits, pinned, own)
     has_evidence = pinned.sources or request.evidence

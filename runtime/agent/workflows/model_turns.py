@@ -14,7 +14,7 @@ from docsfab.runtime.agent.model.metering import Model
 from docsfab.runtime.agent.tools.tool import Tool
 from docsfab.runtime.state.sessions.entries import Entry
 from docsfab.runtime.state.sessions.messages import ModelReply, Prompt, ToolResult, Usage
-from docsfab.runtime.system.credentials.screen import mask
+from docsfab.runtime.system.credentials.masking import mask
 from docsfab.runtime.system.refusal import Refusal, as_refusal
 from docsfab.runtime.system.settings.limits import Limits
 from docsfab.runtime.system.settings.model import ModelSettings

@@ -9,7 +9,7 @@ from pathlib import Path
 from docsfab.runtime.analysis.findings.fingerprints import fingerprints
 from docsfab.runtime.analysis.findings.model import Report
 from docsfab.runtime.analysis.findings.selection import is_selected
-from docsfab.runtime.system.credentials.screen import mask_data
+from docsfab.runtime.system.credentials.masking import mask_data
 from docsfab.runtime.system.files.durable import write_atomically
 from docsfab.runtime.system.files.saved_text import read_saved_text
 from docsfab.runtime.system.refusal import Refusal

@@ -13,7 +13,7 @@ from docsfab.runtime.analysis.findings.model import (
     Report,
     Suspect,
 )
-from docsfab.runtime.system.credentials.screen import trips
+from docsfab.runtime.system.credentials.masking import holds_credential
 from docsfab.runtime.system.text.amounts import counted
 from docsfab.runtime.system.text.styles import Span, Style
 
@@ -129,7 +129,7 @@ def _finding(finding: Finding, comparison: Comparison | None) -> Iterator[Line]:
         code = f"  {log_line(evidence.text.strip(), _PASSAGE_WIDTH)}".rstrip()
         yield (styles[mark], f"{margin} {mark} "), ("dim", place), (styles[mark], code)
     # Once fixed, a line that holds a credential might no longer be recognised as one.
-    if (fix := finding.fix) and not trips(finding.passage):
+    if (fix := finding.fix) and not holds_credential(finding.passage):
         end = fix.column + len(fix.old)
         fixed = finding.passage[: fix.column] + fix.new + finding.passage[end:]
         before, subject, after = _excerpt(fixed, fix.new, fix.column)
@@ -137,7 +137,7 @@ def _finding(finding: Finding, comparison: Comparison | None) -> Iterator[Line]:
 
 
 def _excerpt(passage: str, subject: str, column: int | None) -> tuple[str, str, str]:
-    """The line is screened whole: cut first, a credential could slip through in pieces."""
+    """The line is masked whole: cut first, a credential could slip through in pieces."""
     line, subject = log_line(passage, len(passage) * 10 + 200), log_line(subject)
     start = -1
     if column is not None and subject:

@@ -10,7 +10,7 @@ from docsfab.runtime.analysis.code.vocabulary import is_distinctive
 from docsfab.runtime.analysis.ranking.change import Change, FileChange, Side
 from docsfab.runtime.analysis.ranking.queries import COMMENT, NewName, Queries, enclosing_lines
 from docsfab.runtime.analysis.ranking.terms import NAME, whole
-from docsfab.runtime.system.credentials.screen import trips
+from docsfab.runtime.system.credentials.masking import holds_credential
 from docsfab.runtime.system.text.patterns import lazy_pattern
 
 SPELLED = re.compile(rf"(?:(?<![\w-])--)?{NAME.pattern}", re.ASCII)
@@ -49,7 +49,7 @@ class ChangedNames:
     def may_be_quoted(self, new: NewName) -> bool:
         """Not an import, nor a credential, which would not be masked once cut from its line."""
         line = "".join(self._files[new.path].new.lines[new.line - 1 : new.line])
-        return new.name[:1].isalpha() and not (_IMPORT.match(line) or trips(line))
+        return new.name[:1].isalpha() and not (_IMPORT.match(line) or holds_credential(line))
 
     @property
     def main_place(self) -> Occurrence:

@@ -13,7 +13,7 @@ from docsfab.runtime.forge.delivery.preflight import DRAFT_PREFIX, Destination, 
 from docsfab.runtime.forge.delivery.receipts import Receipt
 from docsfab.runtime.forge.forges.access import Forges
 from docsfab.runtime.forge.forges.model import ChangeRef, MergeRequest
-from docsfab.runtime.system.credentials.screen import trips
+from docsfab.runtime.system.credentials.masking import holds_credential
 from docsfab.runtime.system.processes.offload import in_thread
 from docsfab.runtime.system.refusal import Refusal
 
@@ -139,7 +139,7 @@ def _mark(*parts: bytes) -> str:
 
 def _require_no_credential(patch: bytes) -> None:
     lines = patch.decode(errors="replace").split("\n")
-    if trips("\n".join(line[1:] for line in lines if line.startswith("+"))):
+    if holds_credential("\n".join(line[1:] for line in lines if line.startswith("+"))):
         raise Refusal(
             "draft-holds-credential",
             "The patch adds something that looks like a credential, so it is not published.",

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import anyio.to_thread
 
-from docsfab.runtime.system.credentials.screen import mask_data
+from docsfab.runtime.system.credentials.masking import mask_data
 from docsfab.runtime.system.files.durable import write_private
 
 RECEIPT_VERSION = 1

@@ -12,13 +12,17 @@ from docsfab.runtime.forge.forges.gitlab import GitLab
 from docsfab.runtime.forge.forges.hosts import public_kind
 from docsfab.runtime.forge.forges.interface import Forge
 from docsfab.runtime.forge.forges.logins import Logins
-from docsfab.runtime.forge.forges.model import ForgeHost, Kind
+from docsfab.runtime.forge.forges.model import ForgeHost, ForgeKind
 from docsfab.runtime.system.http.clients import make_client
 from docsfab.runtime.system.refusal import Refusal
 from docsfab.runtime.system.settings.limits import Limits
 
-_DIALECTS: dict[Kind, Callable[[Api], Forge]] = {"gitlab": GitLab, "github": GitHub, "gitea": Gitea}
-_API_PATHS: dict[Kind, str] = {"gitlab": "/api/v4", "github": "/api/v3", "gitea": "/api/v1"}
+_DIALECTS: dict[ForgeKind, Callable[[Api], Forge]] = {
+    "gitlab": GitLab,
+    "github": GitHub,
+    "gitea": Gitea,
+}
+_API_PATHS: dict[ForgeKind, str] = {"gitlab": "/api/v4", "github": "/api/v3", "gitea": "/api/v1"}
 
 
 def open_client(host: ForgeHost, limits: Limits) -> httpx.AsyncClient:
@@ -43,13 +47,13 @@ async def connect(
     return _DIALECTS[kind](Api(client, host, api_url(host.url, kind), login, logins, limits))
 
 
-def api_url(host_url: str, kind: Kind) -> str:
+def api_url(host_url: str, kind: ForgeKind) -> str:
     if public_kind(host_url) == kind == "github":
         return f"https://api.{host_url.partition('://')[2]}"
     return host_url + _API_PATHS[kind]
 
 
-async def _probe(api: Api) -> Kind:
+async def _probe(api: Api) -> ForgeKind:
     """Asks without a token. Each forge knows its own path, even where it wants a login there."""
     for kind in ("gitea", "gitlab"):
         try:

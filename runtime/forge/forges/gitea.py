@@ -3,7 +3,7 @@
 from pydantic import BaseModel
 
 from docsfab.runtime.forge.forges.diffs import bounded_diff
-from docsfab.runtime.forge.forges.interface import SEARCH_PAGE, Id, Text
+from docsfab.runtime.forge.forges.interface import SEARCH_PAGE, Id, NullableText
 from docsfab.runtime.forge.forges.model import ChangeDiff, MergeRequest, ProjectFacts
 from docsfab.runtime.forge.forges.pulls import Pull, PullRequestForge, pull_from
 
@@ -14,7 +14,7 @@ class _Merge(BaseModel):
 
 class _Issue(BaseModel):
     number: Id
-    title: Text = ""
+    title: NullableText = ""
     pull_request: _Merge | None = None
 
 

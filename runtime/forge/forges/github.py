@@ -5,7 +5,7 @@ from collections.abc import AsyncGenerator
 from pydantic import BaseModel
 
 from docsfab.runtime.forge.forges.diffs import ForgeFileChange, diff_from_files
-from docsfab.runtime.forge.forges.interface import SEARCH_PAGE, Id, Text
+from docsfab.runtime.forge.forges.interface import SEARCH_PAGE, Id, NullableText
 from docsfab.runtime.forge.forges.model import ChangeDiff, MergeRequest, ProjectFacts
 from docsfab.runtime.forge.forges.pulls import Pull, PullRequestForge, pull_from
 
@@ -30,7 +30,7 @@ class _File(BaseModel):
 
 class _Issue(BaseModel):
     number: Id
-    title: Text = ""
+    title: NullableText = ""
 
 
 class _Search(BaseModel):

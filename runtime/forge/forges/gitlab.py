@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 
 from docsfab.runtime.forge.forges.api import Api
 from docsfab.runtime.forge.forges.diffs import ForgeFileChange, diff_from_files
-from docsfab.runtime.forge.forges.interface import SEARCH_PAGE, Id, ProjectPath, Sha, Text
+from docsfab.runtime.forge.forges.interface import SEARCH_PAGE, Id, NullableText, ProjectPath, Sha
 from docsfab.runtime.forge.forges.model import ChangeDiff, Comment, MergeRequest, ProjectFacts
 
 _DEVELOPER = 30
@@ -40,16 +40,16 @@ class _MergeRequest(BaseModel):
     project_id: Id
     source_project_id: int | None = None
     state: str
-    title: Text = ""
-    description: Text = ""
-    web_url: Text = ""
-    source_branch: Text = ""
+    title: NullableText = ""
+    description: NullableText = ""
+    web_url: NullableText = ""
+    source_branch: NullableText = ""
     sha: Sha = ""
     merge_commit_sha: Sha = ""
     squash_commit_sha: Sha = ""
     diff_refs: _DiffRefs | None = None
     # "1000+" once GitLab has stopped counting.
-    changes_count: Text = Field("", pattern=r"^[0-9]{0,9}\+?$")
+    changes_count: NullableText = Field("", pattern=r"^[0-9]{0,9}\+?$")
 
     def as_change(self) -> MergeRequest:
         states: dict[str, Literal["merged", "closed"]] = {"merged": "merged", "closed": "closed"}
@@ -74,7 +74,7 @@ class _MergeRequest(BaseModel):
 class _Diff(BaseModel):
     old_path: str
     new_path: str
-    diff: Text = ""
+    diff: NullableText = ""
     new_file: bool = False
     deleted_file: bool = False
     renamed_file: bool = False
@@ -96,7 +96,7 @@ class _Diff(BaseModel):
 class _Note(BaseModel):
     id: Id
     author: _User
-    body: Text = ""
+    body: NullableText = ""
 
     def as_comment(self) -> Comment:
         return Comment(self.id, self.author.username, self.body)

@@ -5,23 +5,23 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
-from docsfab.runtime.forge.forges.model import ForgeHost, Kind
+from docsfab.runtime.forge.forges.model import ForgeHost, ForgeKind
 from docsfab.runtime.system.refusal import Refusal
 from docsfab.runtime.system.settings.endpoints import authority, is_loopback
 from docsfab.runtime.system.settings.layers import ENVIRONMENT, Layers, SettingValue
 
-HOST_VARIABLES: dict[Kind, str] = {
+HOST_VARIABLES: dict[ForgeKind, str] = {
     "gitlab": "GITLAB_HOST",
     "github": "GH_HOST",
     "gitea": "GITEA_HOST",
 }
-TOKEN_VARIABLES: dict[Kind, tuple[str, ...]] = {
+TOKEN_VARIABLES: dict[ForgeKind, tuple[str, ...]] = {
     "gitlab": ("GITLAB_TOKEN",),
     "github": ("GH_TOKEN", "GITHUB_TOKEN"),
     "gitea": ("GITEA_TOKEN",),
 }
 _DEFAULT_HOSTS = {"gitlab": "https://gitlab.com", "github": "https://github.com"}
-_PUBLIC_KINDS: dict[str, Kind] = {
+_PUBLIC_KINDS: dict[str, ForgeKind] = {
     "gitlab.com": "gitlab",
     "github.com": "github",
     "gitea.com": "gitea",
@@ -48,7 +48,7 @@ def web_url(address: str) -> str:
     return f"{parts.scheme}://{hostname}{parts.path.rstrip('/')}"
 
 
-def public_kind(url: str) -> Kind | None:
+def public_kind(url: str) -> ForgeKind | None:
     hostname = authority(url)
     return "github" if hostname.endswith(".ghe.com") else _PUBLIC_KINDS.get(hostname)
 
@@ -87,7 +87,7 @@ def variable_logins(layers: Layers) -> Iterator[Login]:
                 yield from _tied(token, kind, layers, _default_host(token, kind, layers))
 
 
-def _default_host(token: SettingValue, kind: Kind, layers: Layers) -> ForgeHost | None:
+def _default_host(token: SettingValue, kind: ForgeKind, layers: Layers) -> ForgeHost | None:
     runner = runner_host(layers) if token.origin == ENVIRONMENT else None
     is_actions_token = token.variable == "GITHUB_TOKEN"
     if runner and (runner.kind == kind or (runner.kind == "gitea" and is_actions_token)):
@@ -96,7 +96,7 @@ def _default_host(token: SettingValue, kind: Kind, layers: Layers) -> ForgeHost 
 
 
 def _tied(
-    token: SettingValue, kind: Kind, layers: Layers, default: ForgeHost | None
+    token: SettingValue, kind: ForgeKind, layers: Layers, default: ForgeHost | None
 ) -> Iterator[Login]:
     variable = HOST_VARIABLES[kind]
     # An exported host never redirects a stored token.
@@ -107,7 +107,7 @@ def _tied(
         yield Login(default, token.variable, token.value)
 
 
-def _named_host(setting: SettingValue, kind: Kind) -> ForgeHost:
+def _named_host(setting: SettingValue, kind: ForgeKind) -> ForgeHost:
     try:
         return ForgeHost(web_url(setting.value), kind)
     except ValueError:

@@ -11,9 +11,9 @@ from docsfab.runtime.forge.forges.model import ChangeDiff, Comment, MergeRequest
 SEARCH_PAGE = 20
 
 Id = Annotated[int, Field(strict=True, gt=0)]
-Text = Annotated[str, BeforeValidator(lambda value: "" if value is None else value)]
+NullableText = Annotated[str, BeforeValidator(lambda value: "" if value is None else value)]
 # These reach git's command line, so nothing else may pass for one.
-Sha = Annotated[Text, Field(pattern=r"^([0-9a-f]{40}|[0-9a-f]{64})?$")]
+Sha = Annotated[NullableText, Field(pattern=r"^([0-9a-f]{40}|[0-9a-f]{64})?$")]
 # These become part of a request's path.
 ProjectPath = Annotated[str, Field(pattern=r"^[\w.+-]+(/[\w.+-]+)+$")]
 

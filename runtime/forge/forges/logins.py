@@ -19,8 +19,8 @@ from docsfab.runtime.forge.forges.hosts import (
     Login,
     variable_logins,
 )
-from docsfab.runtime.forge.forges.model import ForgeHost, Kind
-from docsfab.runtime.system.credentials.screen import guard
+from docsfab.runtime.forge.forges.model import ForgeHost, ForgeKind
+from docsfab.runtime.system.credentials.masking import guard
 from docsfab.runtime.system.processes import children
 from docsfab.runtime.system.processes.offload import in_thread
 from docsfab.runtime.system.refusal import Refusal
@@ -139,7 +139,7 @@ def _output(argv: list[str], env: dict[str, str], timeout: float) -> str:
     return "" if done.returncode else done.stdout.decode(errors="replace").strip()
 
 
-_PROGRAMS: dict[Kind, tuple[str, Callable[[str, float], str]]] = {
+_PROGRAMS: dict[ForgeKind, tuple[str, Callable[[str, float], str]]] = {
     "github": ("gh", _ask_gh),
     "gitlab": ("glab", _ask_glab),
 }

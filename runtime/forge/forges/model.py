@@ -5,8 +5,8 @@ from typing import Literal
 
 from docsfab.runtime.analysis.limitation import Limitation
 
-Kind = Literal["gitlab", "github", "gitea"]
-KIND_NAMES: dict[Kind, str] = {"gitlab": "GitLab", "github": "GitHub", "gitea": "Gitea"}
+ForgeKind = Literal["gitlab", "github", "gitea"]
+KIND_NAMES: dict[ForgeKind, str] = {"gitlab": "GitLab", "github": "GitHub", "gitea": "Gitea"}
 
 
 @dataclass(frozen=True)
@@ -14,7 +14,7 @@ class ForgeHost:
     """A forge's web address, such as `https://example.com/gitlab`, and its kind where known."""
 
     url: str
-    kind: Kind | None = None
+    kind: ForgeKind | None = None
 
     @property
     def name(self) -> str:
@@ -83,7 +83,7 @@ class ChangeDiff:
 
 
 @dataclass(frozen=True)
-class Identity:
+class ProjectIdentity:
     """Whether a path still names the recorded project. `detail` is a sentence for people."""
 
     verdict: Literal["same", "changed", "unreachable"]

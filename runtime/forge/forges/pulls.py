@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pydantic import BaseModel
 
 from docsfab.runtime.forge.forges.api import Api
-from docsfab.runtime.forge.forges.interface import Id, ProjectPath, Sha, Text
+from docsfab.runtime.forge.forges.interface import Id, NullableText, ProjectPath, Sha
 from docsfab.runtime.forge.forges.model import Comment, MergeRequest, ProjectFacts
 
 
@@ -35,8 +35,8 @@ class _Base(BaseModel):
 
 
 class _Head(BaseModel):
-    ref: Text = ""
-    label: Text = ""
+    ref: NullableText = ""
+    label: NullableText = ""
     sha: Sha = ""
     # None once the fork is deleted.
     repo: _RepositoryId | None = None
@@ -45,9 +45,9 @@ class _Head(BaseModel):
 class Pull(BaseModel):
     number: Id
     state: str
-    title: Text = ""
-    body: Text = ""
-    html_url: Text = ""
+    title: NullableText = ""
+    body: NullableText = ""
+    html_url: NullableText = ""
     # GitHub's lists have only the date.
     merged: bool = False
     merged_at: str | None = None
@@ -79,7 +79,7 @@ class Pull(BaseModel):
 class _Comment(BaseModel):
     id: Id
     user: _User | None = None
-    body: Text = ""
+    body: NullableText = ""
 
     def as_comment(self) -> Comment:
         return Comment(self.id, self.user.login if self.user else "", self.body)

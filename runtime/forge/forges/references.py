@@ -5,9 +5,9 @@ from dataclasses import replace
 from urllib.parse import unquote, urlsplit
 
 from docsfab.runtime.forge.forges.hosts import web_url
-from docsfab.runtime.forge.forges.model import ChangeRef, Kind, ProjectAddress
+from docsfab.runtime.forge.forges.model import ChangeRef, ForgeKind, ProjectAddress
 from docsfab.runtime.forge.forges.remotes import KnownProjects
-from docsfab.runtime.system.credentials.screen import trips
+from docsfab.runtime.system.credentials.masking import holds_credential
 from docsfab.runtime.system.refusal import Refusal
 from docsfab.runtime.system.settings.project_file import PROJECT_FILE
 from docsfab.runtime.system.text.inert import one_line
@@ -18,7 +18,7 @@ _LABEL = re.compile(r"([^\s/.~!#][^\s/!#]*/[^\s!#]+)[!#]([0-9]+)")
 _WEB = re.compile(r"(?i)https?://")
 # What follows the number is a tab of the change's page, or its raw form.
 _LINK = re.compile(r"(.+?)/(?:-/)?(merge_requests|pull|pulls)/([0-9]+)(?:\.diff|\.patch|/.*)?")
-_LINK_KINDS: dict[str, Kind] = {"merge_requests": "gitlab", "pull": "github", "pulls": "gitea"}
+_LINK_KINDS: dict[str, ForgeKind] = {"merge_requests": "gitlab", "pull": "github", "pulls": "gitea"}
 
 
 def looks_like_change(text: str) -> bool:
@@ -30,7 +30,7 @@ def looks_like_change(text: str) -> bool:
 def parse_change(text: str, known: KnownProjects) -> ChangeRef:
     """The change, under its project's own spelling, so that it has one label however named."""
     text = text.strip()
-    if trips(text) or re.match(r"(\w+://)?[^/]*@", text):
+    if holds_credential(text) or re.match(r"(\w+://)?[^/]*@", text):
         raise Refusal(
             "change-holds-credential",
             "That reference holds a user name or a credential, so it is not repeated here.",

@@ -7,7 +7,7 @@ from urllib.parse import unquote, urlsplit
 
 from docsfab.runtime.forge.forges.hosts import host_holding, named_hosts, public_kind, web_url
 from docsfab.runtime.forge.forges.model import ForgeHost, ProjectAddress
-from docsfab.runtime.system.credentials.screen import guard
+from docsfab.runtime.system.credentials.masking import guard
 from docsfab.runtime.system.git.repository import Repository
 from docsfab.runtime.system.refusal import Refusal
 from docsfab.runtime.system.settings.endpoints import authority

@@ -14,10 +14,10 @@ from docsfab.runtime.forge.forges.model import (
     ChangeDiff,
     ChangeRef,
     ForgeHost,
-    Identity,
     MergeRequest,
     ProjectAddress,
     ProjectFacts,
+    ProjectIdentity,
     SearchHit,
     SearchResult,
 )
@@ -68,17 +68,17 @@ class ForgeSession:
 
         return await self._projects.get(address.label.lower(), look_up)
 
-    async def check_identity(self, address: ProjectAddress, recorded_id: int) -> Identity:
+    async def check_identity(self, address: ProjectAddress, recorded_id: int) -> ProjectIdentity:
         """Never raises a refusal: whatever keeps the forge from answering is `unreachable`."""
         try:
             project = await self.project(address)
         except Refusal as refusal:
-            return Identity("unreachable", refusal.message)
+            return ProjectIdentity("unreachable", refusal.message)
         if project.id != recorded_id:
             detail = f"{address.label} is now project {project.id}; it was {recorded_id}."
-            return Identity("changed", detail)
+            return ProjectIdentity("changed", detail)
         moved = "" if _same_path(project, address) else f", now named {project.path}"
-        return Identity("same", f"{address.label} is still project {project.id}{moved}.")
+        return ProjectIdentity("same", f"{address.label} is still project {project.id}{moved}.")
 
     async def change(self, ref: ChangeRef) -> MergeRequest:
         """In any state, and following a rename."""

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from docsfab.runtime.system.credentials.screen import mask, trips
+from docsfab.runtime.system.credentials.masking import holds_credential, mask
 from docsfab.runtime.system.text.encoding import to_bytes, to_text
 from docsfab.runtime.system.text.lines import LineMatcher, split_lines
 from docsfab.runtime.system.text.styles import Line
@@ -28,7 +28,7 @@ def patch_of(changes: Iterable[FileWrite]) -> bytes:
         if change.before != change.after:
             before, after = (to_text(data or b"") for data in (change.before, change.after))
             hunks = "".join(_hunks(before, after, 3))
-            if trips(hunks):
+            if holds_credential(hunks):
                 hunks = "".join(_hunks(before, after, 1))
             parts += [_header(change, with_names=bool(hunks)), mask(hunks)]
     return to_bytes("".join(parts))

@@ -8,7 +8,7 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from docsfab.runtime.state.checkout.changes import FileWrite
-from docsfab.runtime.state.checkout.edit_log import INTENT, name_of
+from docsfab.runtime.state.checkout.edit_log import INTENT, digest_or_none
 from docsfab.runtime.state.checkout.git_folder import journals_folder
 from docsfab.runtime.state.checkout.writing import current_bytes
 from docsfab.runtime.state.sessions import layout
@@ -48,7 +48,9 @@ def own_edits(repository: Repository) -> list[FileWrite]:
                     written.update((file.path, file.after) for file in intent.files)
     now = {path: current_bytes(repository, path) for path, _ in written}
     return [
-        FileWrite(p, None, data) for p, data in sorted(now.items()) if (p, name_of(data)) in written
+        FileWrite(p, None, data)
+        for p, data in sorted(now.items())
+        if (p, digest_or_none(data)) in written
     ]
 
 

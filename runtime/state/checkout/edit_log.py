@@ -35,13 +35,13 @@ class Intent:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class WriteOutcome:
     id: str
     written: bool
 
 
 INTENT = RecordKind("write-intent", 1, Intent)
-OUTCOME = RecordKind("write-outcome", 1, Outcome)
+OUTCOME = RecordKind("write-outcome", 1, WriteOutcome)
 
 
 class EditLog:
@@ -75,7 +75,7 @@ class EditLog:
         if not intent.undoes:
             self._turns[-1][intent.id] = intent
 
-    def settle(self, outcome: Outcome) -> None:
+    def settle(self, outcome: WriteOutcome) -> None:
         if intent := self.unsettled.pop(outcome.id, None):
             if intent.undoes and outcome.written:
                 self._undone.update(file.path for file in intent.files)
@@ -98,13 +98,13 @@ def by_path(intents: Sequence[Intent]) -> dict[str, list[FileEdit]]:
     return chains
 
 
-def name_of(data: bytes | None) -> str | None:
+def digest_or_none(data: bytes | None) -> str | None:
     return None if data is None else digest_of(data)
 
 
 def observe(repository: Repository, intent: Intent) -> Literal["written", "not-written", "unknown"]:
     """What the checkout says of a write that has no recorded outcome."""
-    now = [name_of(current_bytes(repository, file.path)) for file in intent.files]
+    now = [digest_or_none(current_bytes(repository, file.path)) for file in intent.files]
     if now == [file.after for file in intent.files]:
         return "written"
     return "not-written" if now == [file.before for file in intent.files] else "unknown"

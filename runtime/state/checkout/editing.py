@@ -2,7 +2,7 @@
 
 import re
 
-from docsfab.runtime.system.credentials.screen import MASK, mask
+from docsfab.runtime.system.credentials.masking import MASK, mask
 from docsfab.runtime.system.refusal import Refusal
 from docsfab.runtime.system.text.encoding import BYTE_ORDER_MARK
 from docsfab.runtime.system.text.lines import LineMatcher, split_lines

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from docsfab.runtime.state.checkout import writing
 from docsfab.runtime.state.checkout.changes import FileWrite, patch_of
-from docsfab.runtime.state.checkout.edit_log import FileEdit, Intent, name_of
+from docsfab.runtime.state.checkout.edit_log import FileEdit, Intent, digest_or_none
 from docsfab.runtime.state.checkout.git_folder import undo_patch_file
 from docsfab.runtime.state.checkout.task_branch import Placement, enter, leave, place
 from docsfab.runtime.state.checkout.write_rules import WriteRules
@@ -109,10 +109,10 @@ def _restore(repository: Repository, marker: _Marker) -> list[str]:
     copies, restoring, left = Copies(Path(marker.copies)), [], []
     for file in marker.files:
         now = writing.current_bytes(repository, file.path)
-        if name_of(now) == file.before:
+        if digest_or_none(now) == file.before:
             continue
         before = copies.fetch(UNDO_COPIES, file.before) if file.before else None
-        if name_of(now) == file.after and name_of(before) == file.before:
+        if digest_or_none(now) == file.after and digest_or_none(before) == file.before:
             restoring.append(FileWrite(file.path, now, before, file.mode))
         else:
             left.append(file.path)
@@ -145,7 +145,7 @@ def _undo_patch(repository: Repository, changes: Sequence[FileWrite]) -> FileWri
 
 
 def _digest(repository: Repository, path: str) -> str | None:
-    return name_of(writing.current_bytes(repository, path))
+    return digest_or_none(writing.current_bytes(repository, path))
 
 
 def _read_marker(repository: Repository) -> _Marker | None:

@@ -11,7 +11,7 @@ from docsfab.runtime.analysis.pages.navigation_edits import changes_only_navigat
 from docsfab.runtime.analysis.pages.scope import PageScope, is_set_aside, markup_of
 from docsfab.runtime.state.checkout.boundary import edge_of, ignored_among, relative_path
 from docsfab.runtime.state.checkout.changes import FileWrite
-from docsfab.runtime.system.credentials.screen import MASK, mask
+from docsfab.runtime.system.credentials.masking import MASK, mask
 from docsfab.runtime.system.git.repository import Repository, join_paths, split_paths
 from docsfab.runtime.system.git.snapshots import WorkingSnapshot
 from docsfab.runtime.system.refusal import Refusal

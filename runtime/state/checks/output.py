@@ -6,7 +6,7 @@ from collections.abc import Collection
 from docsfab.runtime.system.credentials.file_values import mask_file_values
 from docsfab.runtime.system.text.inert import inert
 
-# Kept beyond each cut until the text is screened, since half a credential would pass the screen.
+# Kept beyond each cut until the text is masked, since half a credential would not be recognised.
 CUT_MARGIN_BYTES = 8_192
 
 _STYLING = re.compile(rb"\x1b\[[0-9;?]*[A-Za-z]")

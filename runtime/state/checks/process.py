@@ -39,7 +39,7 @@ class Finished:
     exit_code: int | None
     timed_out: bool
     seconds: float
-    # Both streams in the order written: bounded, screened and inert.
+    # Both streams in the order written: bounded, masked and inert.
     output: str
 
     @property

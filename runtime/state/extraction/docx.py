@@ -6,7 +6,7 @@ import zipfile
 import zlib
 from xml.parsers import expat
 
-from docsfab.runtime.state.extraction.model import Omission, damaged, encrypted, explosive
+from docsfab.runtime.state.extraction.model import Omission, damaged, encrypted, unpacks_too_large
 
 _PARTS = re.compile(r"word/(document[0-9]*|endnotes|footnotes)\.xml")
 # Word wraps an encrypted document in its older container.
@@ -43,7 +43,7 @@ def _parts(archive: zipfile.ZipFile, bound: int) -> list[zipfile.ZipInfo]:
     if any(part.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for part in parts):
         raise ValueError("it is packed in a way that Word does not use")
     if sum(part.file_size for part in parts) > bound:
-        raise explosive(bound)
+        raise unpacks_too_large(bound)
     return parts
 
 

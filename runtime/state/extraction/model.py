@@ -33,6 +33,6 @@ def encrypted() -> NoText:
     return NoText("file-encrypted", "It is encrypted; commit a copy without a password.")
 
 
-def explosive(bound: int) -> NoText:
+def unpacks_too_large(bound: int) -> NoText:
     summary = f"It unpacks to over {size(bound)}; to read it, {how_to_raise('unpacked_bytes')}."
     return NoText("file-unpacks-too-large", summary)

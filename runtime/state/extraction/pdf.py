@@ -5,7 +5,13 @@ import re
 from collections import Counter
 from typing import TYPE_CHECKING, Any
 
-from docsfab.runtime.state.extraction.model import NoText, Omission, damaged, encrypted, explosive
+from docsfab.runtime.state.extraction.model import (
+    NoText,
+    Omission,
+    damaged,
+    encrypted,
+    unpacks_too_large,
+)
 from docsfab.runtime.system.text.amounts import counted
 
 if TYPE_CHECKING:
@@ -52,7 +58,7 @@ def _require_within(pages: "list[PageObject]", bound: int) -> None:
         if (contents := page.get_contents()) is not None:
             total += _drawn_size(contents.get_data(), page, form_sizes)
         if total > bound:
-            raise explosive(bound)
+            raise unpacks_too_large(bound)
 
 
 def _drawn_size(content: bytes, holder: Any, form_sizes: dict[int, int]) -> int:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from docsfab.runtime.state.runs.given_json import read_json_object
 from docsfab.runtime.state.runs.records import Question
-from docsfab.runtime.system.credentials.screen import trips
+from docsfab.runtime.system.credentials.masking import holds_credential
 from docsfab.runtime.system.refusal import Refusal
 from docsfab.runtime.system.text.inert import one_line
 
@@ -44,7 +44,7 @@ def _matched(
         text = str(answer).lower() if isinstance(answer, bool) else answer
         if not isinstance(text, str) or not text.strip():
             raise ValueError(f"has no text as the answer to {name}")
-        if trips(text):
+        if holds_credential(text):
             raise ValueError(f"holds a credential in the answer to {name}")
         if name in ids:
             answers[ids[name]] = text.strip()

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
-from docsfab.runtime.state.runs.listing import look_at
+from docsfab.runtime.state.runs.listing import read_stored
 from docsfab.runtime.state.runs.store import RunStore, in_progress
 from docsfab.runtime.system.deletion.plan import DeletionPlan, plan_deletion
 from docsfab.runtime.system.deletion.removal import Removal, carry_out, mismatch
@@ -58,11 +58,14 @@ def delete(store: RunStore, ids: Sequence[str], planned: DeletionPlan, token: st
     with ExitStack() as locks:
         # Only a run that waits for answers can start again under the deletion.
         for run_id in ids:
-            if look_at(store, run_id).status == "needs-input" and store.lock_path(run_id).exists():
+            if (
+                read_stored(store, run_id).status == "needs-input"
+                and store.lock_path(run_id).exists()
+            ):
                 locks.enter_context(store.locked(run_id))
         return carry_out(planned, token, _MISMATCH)
 
 
 def _receipts_of(store: RunStore, run_id: str) -> list[Path]:
-    names = record.receipts if (record := look_at(store, run_id).record) else ()
+    names = record.receipts if (record := read_stored(store, run_id).record) else ()
     return [store.receipts / name for name in names if _RECEIPT.fullmatch(name)]

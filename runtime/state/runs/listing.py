@@ -8,17 +8,17 @@ from docsfab.runtime.system.refusal import Refusal, as_refusal
 
 
 @dataclass(frozen=True)
-class Stored:
+class StoredRun:
     id: str
     status: str
     record: RunRecord | None = None
     fault: str = ""
 
 
-def look_at(store: RunStore, run_id: str) -> Stored:
+def read_stored(store: RunStore, run_id: str) -> StoredRun:
     try:
         record = store.read(run_id)
     except (Refusal, OSError) as error:
-        return Stored(run_id, "damaged", fault=as_refusal(error).message)
+        return StoredRun(run_id, "damaged", fault=as_refusal(error).message)
     was_killed = record.status == RUNNING and not store.is_running(run_id)
-    return Stored(run_id, "interrupted" if was_killed else record.status, record)
+    return StoredRun(run_id, "interrupted" if was_killed else record.status, record)

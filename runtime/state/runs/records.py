@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, field
 from functools import cache
 from typing import TYPE_CHECKING, Any, Literal
 
-from docsfab.runtime.system.credentials.screen import mask_data
+from docsfab.runtime.system.credentials.masking import mask_data
 
 if TYPE_CHECKING:
     from pydantic import TypeAdapter

@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from docsfab.runtime.state.checkout.changes import FileWrite
-from docsfab.runtime.state.checkout.edit_log import name_of
+from docsfab.runtime.state.checkout.edit_log import digest_or_none
 from docsfab.runtime.state.runs.store import OpenRun, RunStore
 from docsfab.runtime.system.refusal import Refusal
 
@@ -14,7 +14,7 @@ _RECENT_RUNS = 30
 
 
 def note_written(run: OpenRun, changes: Sequence[FileWrite]) -> None:
-    written = {change.path: name_of(change.after) for change in changes}
+    written = {change.path: digest_or_none(change.after) for change in changes}
     run.save(details={**run.record.details, "written": written})
 
 

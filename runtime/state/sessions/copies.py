@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from docsfab.runtime.state.sessions.layout import DIGEST
-from docsfab.runtime.system.credentials.screen import cut_out, put_back
+from docsfab.runtime.system.credentials.masking import cut_out, put_back
 from docsfab.runtime.system.files.durable import write_private
 
 UNDO_COPIES = "undo"

@@ -6,7 +6,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from docsfab.runtime.state.sessions.messages import Message, ModelReply, ToolResult
-from docsfab.runtime.system.credentials.screen import (
+from docsfab.runtime.system.credentials.masking import (
     mask_configured,
     mask_data,
     may_hold_credential,

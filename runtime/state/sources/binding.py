@@ -13,7 +13,7 @@ class BoundSource:
     label: str
     format: str
     version: str
-    # Screened. Empty when the source is no evidence, and then a limitation says why.
+    # Masked. Empty when the source is no evidence, and then a limitation says why.
     text: str
     limitations: tuple[str, ...] = ()
     # For a file, its path. For a change, the commits on either side if the checkout has them.

@@ -11,7 +11,7 @@ from docsfab.runtime.system.text.amounts import age
 
 PURGED = "Its text is unavailable: the stored copy was purged. A refresh reads it again."
 
-_WAYS_ON = {
+_NEXT_ACTIONS = {
     "stale": "Adopt the new version with `/sources refresh {}`, or remove the source.",
     "missing": "Commit the file again and revalidate, or `/sources remove {}`.",
     "unreadable": "Fix the cause and revalidate, or `/sources remove {}`.",
@@ -35,4 +35,6 @@ def check_verdicts(
     if blocking := [*faults, *expired]:
         label, kind, words = blocking[0]
         others = f" {len(blocking) - 1:,} more cannot be bound either." if blocking[1:] else ""
-        raise Refusal(f"bind-{kind}", f"{label} is {words}.{others}", _WAYS_ON[kind].format(label))
+        raise Refusal(
+            f"bind-{kind}", f"{label} is {words}.{others}", _NEXT_ACTIONS[kind].format(label)
+        )

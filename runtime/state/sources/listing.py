@@ -9,7 +9,7 @@ from pathlib import Path
 
 from docsfab.runtime.state.sources.model import Content, Reading, Source, SourceVerdict, VerdictName
 from docsfab.runtime.state.sources.selection import Selection
-from docsfab.runtime.system.credentials.screen import MASK
+from docsfab.runtime.system.credentials.masking import MASK
 from docsfab.runtime.system.settings.limits import how_to_raise
 from docsfab.runtime.system.text.amounts import age, counted, size
 from docsfab.runtime.system.text.styles import Line, Style

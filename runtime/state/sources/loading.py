@@ -1,4 +1,4 @@
-"""Turns a source's bytes into screened text, and stores that once."""
+"""Turns a source's bytes into masked text, and stores that once."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -9,7 +9,7 @@ import anyio
 from docsfab.runtime.state.extraction.formats import format_of
 from docsfab.runtime.state.sessions.copies import SOURCE_COPIES, Copies
 from docsfab.runtime.state.sources.model import CHANGE_FORMAT, Content, Reading, Source
-from docsfab.runtime.system.credentials.screen import mask
+from docsfab.runtime.system.credentials.masking import mask
 from docsfab.runtime.system.processes.offload import in_thread, in_worker
 from docsfab.runtime.system.settings.limits import Limits
 

@@ -42,7 +42,7 @@ class SourceVerdict:
 
 @dataclass(frozen=True)
 class Content:
-    """A source's screened text; None when it is no evidence, and then a limitation says why."""
+    """A source's masked text; None when it is no evidence, and then a limitation says why."""
 
     format: str
     text: str | None

@@ -7,12 +7,12 @@ from collections.abc import Mapping, Sequence
 from docsfab.runtime.forge.forges.references import looks_like_change
 from docsfab.runtime.state.extraction.formats import format_of
 from docsfab.runtime.state.sources.model import Source
+from docsfab.runtime.system.credentials.masking import holds_credential
 from docsfab.runtime.system.credentials.names import is_credential_file
-from docsfab.runtime.system.credentials.screen import trips
 from docsfab.runtime.system.git.repository import Repository, split_paths
 from docsfab.runtime.system.refusal import Refusal
 
-Entry = tuple[str, str]
+_TreeEntry = tuple[str, str]
 
 _MOST_PATHSPECS = 100
 _ADVICE = "Name a committed file by its path from the top of the checkout, or a merged change."
@@ -31,7 +31,9 @@ _UNLESS_TRACKED = {
 }
 
 
-def tree_entries(repository: Repository, commit: str, paths: Sequence[str]) -> dict[str, Entry]:
+def tree_entries(
+    repository: Repository, commit: str, paths: Sequence[str]
+) -> dict[str, _TreeEntry]:
     """The mode and object id of at least these files, where they exist. No blob is read."""
     # Git compares each entry with each pathspec, so many give way to their folders.
     specs = set(paths)
@@ -45,8 +47,8 @@ def tree_entries(repository: Repository, commit: str, paths: Sequence[str]) -> d
 def file_sources(repository: Repository, commit: str, typed: Sequence[str]) -> list[Source | None]:
     """For each text its file, or None where it names a change and no tracked file."""
     for text in typed:
-        if trips(text):
-            raise holds_credential()
+        if holds_credential(text):
+            raise credential_refusal()
         if not text.strip() or "\0" in text:
             raise Refusal("source-not-named", "No source is named.", _ADVICE)
         _refuse_if(text, _NEVER)
@@ -55,7 +57,7 @@ def file_sources(repository: Repository, commit: str, typed: Sequence[str]) -> l
     return [_file_source(text, entries, commit) for text in typed]
 
 
-def holds_credential() -> Refusal:
+def credential_refusal() -> Refusal:
     return Refusal(
         "source-holds-credential",
         "That text holds a credential, so it is neither repeated nor kept.",
@@ -63,7 +65,7 @@ def holds_credential() -> Refusal:
     )
 
 
-def _file_source(text: str, entries: Mapping[str, Entry], commit: str) -> Source | None:
+def _file_source(text: str, entries: Mapping[str, _TreeEntry], commit: str) -> Source | None:
     path = posixpath.normpath(text)
     if entry := entries.get(path):
         if not entry[0].startswith("100"):

@@ -29,7 +29,7 @@ from docsfab.runtime.system.refusal import Refusal
 from docsfab.runtime.system.settings.limits import how_to_raise
 from docsfab.runtime.system.text.amounts import counted
 
-Report = Callable[[Sequence[Reading]], Awaitable[None]]
+OnReadings = Callable[[Sequence[Reading]], Awaitable[None]]
 
 
 class Registry(Protocol):
@@ -80,7 +80,7 @@ class SourceService:
         chosen(await self.registry.look(), label)
         await self.registry.commit(Removed(label))
 
-    async def revalidate(self, label: str | None, report: Report) -> None:
+    async def revalidate(self, label: str | None, report: OnReadings) -> None:
         """Each batch of verdicts is durable before it is reported."""
         async with self._checking(label, with_text=False) as arrivals:
             async for readings in arrivals:
@@ -88,7 +88,7 @@ class SourceService:
                 await self.registry.commit(Judged(groups), [r.source for r in readings])
                 await report(readings)
 
-    async def refresh(self, label: str | None, report: Report) -> None:
+    async def refresh(self, label: str | None, report: OnReadings) -> None:
         """A source that cannot be read stays as it was."""
         async with self._checking(label, with_text=True) as arrivals:
             async for readings in arrivals:

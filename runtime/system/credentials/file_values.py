@@ -7,8 +7,8 @@ comes in, and not at every exit: `.env` also holds a port or a name that the pag
 import re
 from collections.abc import Iterable, Iterator
 
+from docsfab.runtime.system.credentials.masking import MASK, could_be_credential
 from docsfab.runtime.system.credentials.names import is_credential_variable
-from docsfab.runtime.system.credentials.screen import MASK, could_be_credential
 
 _KEY = re.compile(r"""(?:#\s*)?(?:export |- )?["']?([\w.-]+)["']?\s*[:=]\s*(?=[^\s=])""")
 # A comment, a section, or a key whose value is on the lines below.

@@ -44,26 +44,26 @@ class Removal:
     def remove(self, target: str) -> bool:
         """Takes one of the paths that the plan was made for. False if some of it had to stay."""
         failures = len(self.failed)
-        for doomed in self.plan.targets.get(target, ()):
+        for file in self.plan.targets.get(target, ()):
             try:
-                with self._parent_of(doomed) as (parent, name):
-                    if doomed.is_folder:
+                with self._parent_of(file) as (parent, name):
+                    if file.is_folder:
                         _remove_if_empty(parent, name)
-                    elif parent is not None and _unlink(parent, name, doomed.facts):
-                        self.files.append(doomed)
+                    elif parent is not None and _unlink(parent, name, file.facts):
+                        self.files.append(file)
                     else:
-                        self.failed.append(LeftAlone(doomed.path, CHANGED))
+                        self.failed.append(LeftAlone(file.path, CHANGED))
             except OSError as error:
-                self.failed.append(LeftAlone(doomed.path, f"not removable: {error.strerror}"))
+                self.failed.append(LeftAlone(file.path, f"not removable: {error.strerror}"))
         return len(self.failed) == failures
 
-    def is_as_planned(self, doomed: PlannedFile) -> bool:
-        with self._parent_of(doomed) as (parent, name):
-            return parent is not None and _is_same(parent, name, doomed.facts)
+    def is_as_planned(self, file: PlannedFile) -> bool:
+        with self._parent_of(file) as (parent, name):
+            return parent is not None and _is_same(parent, name, file.facts)
 
     @contextmanager
-    def _parent_of(self, doomed: PlannedFile) -> Iterator[tuple[int | None, str]]:
-        *above, name = doomed.path.split("/")
+    def _parent_of(self, file: PlannedFile) -> Iterator[tuple[int | None, str]]:
+        *above, name = file.path.split("/")
         if self._top is None:
             yield None, name
         else:

@@ -93,8 +93,8 @@ class Repository:
     def start(
         self,
         *arguments: str,
-        stdin: children.Stream = subprocess.DEVNULL,
-        stderr: children.Stream = subprocess.PIPE,
+        stdin: children.Redirection = subprocess.DEVNULL,
+        stderr: children.Redirection = subprocess.PIPE,
     ) -> children.Child:
         """For output that is read as it comes."""
         argv = [*_GIT, *arguments]

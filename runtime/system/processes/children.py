@@ -9,12 +9,12 @@ from contextvars import ContextVar
 from pathlib import Path
 from typing import IO
 
+from docsfab.runtime.system.credentials.masking import mask_configured
 from docsfab.runtime.system.credentials.names import is_credential_variable
-from docsfab.runtime.system.credentials.screen import mask_configured
 from docsfab.runtime.system.refusal import Refusal
 
 Child = subprocess.Popen[bytes]
-Stream = int | IO[bytes]
+Redirection = int | IO[bytes]
 Environment = Mapping[str, str | None]
 
 
@@ -36,7 +36,7 @@ class ChildProcesses:
             kill(child)
 
 
-current_children: ContextVar[ChildProcesses | None] = ContextVar("current_brood", default=None)
+current_children: ContextVar[ChildProcesses | None] = ContextVar("current_children", default=None)
 
 
 def environment(env: Environment | None = None) -> dict[str, str]:
@@ -55,9 +55,9 @@ def start(
     *,
     cwd: Path | None = None,
     env: Environment | None = None,
-    stdin: Stream = subprocess.DEVNULL,
-    stdout: Stream = subprocess.PIPE,
-    stderr: Stream = subprocess.PIPE,
+    stdin: Redirection = subprocess.DEVNULL,
+    stdout: Redirection = subprocess.PIPE,
+    stderr: Redirection = subprocess.PIPE,
     pass_fds: Sequence[int] = (),
 ) -> Child:
     """Starts a child in a session of its own, where it has no terminal to prompt on."""

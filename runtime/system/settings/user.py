@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from docsfab.runtime.system.credentials.masking import guard
 from docsfab.runtime.system.credentials.names import FORGE_TOKEN_VARIABLES, is_credential_variable
-from docsfab.runtime.system.credentials.screen import guard
 from docsfab.runtime.system.refusal import Refusal
 from docsfab.runtime.system.settings.layers import Layers
 from docsfab.runtime.system.settings.limits import LIMITS, Limits
@@ -27,7 +27,7 @@ class Settings:
 
     @classmethod
     def load(cls, environment: Mapping[str, str] = os.environ) -> "Settings":
-        """Also hands every configured credential to the screen, whether or not it is in use."""
+        """Also has every configured credential masked from now on, whether or not it is in use."""
         root = Root.locate(environment)
         layers = Layers.read(root, environment)
         stored_credentials = [

@@ -157,7 +157,7 @@ class Host:
                     )
             # Only a full collection frees an ended session, and it would stall anyone at work.
             if self._has_garbage and all(
-                now - v.last_active > _QUIET_SECONDS for v in self._sessions
+                now - one.last_active > _QUIET_SECONDS for one in self._sessions
             ):
                 self._has_garbage = False
                 gc.collect()

@@ -20,7 +20,7 @@ from prompt_toolkit.layout import CompletionsMenu, Layout, Window
 from prompt_toolkit.output import ColorDepth, Output
 from prompt_toolkit.styles import Style
 
-from docsfab.runtime.system.credentials.screen import holds_configured
+from docsfab.runtime.system.credentials.masking import holds_configured
 from docsfab.runtime.system.text.styles import paint
 from docsfab.runtime.terminal.devices import Consent, Suggest
 from docsfab.runtime.terminal.prompt.draft import DraftControl, InputBuffer, Stack

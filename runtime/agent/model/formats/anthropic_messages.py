@@ -12,7 +12,7 @@ from docsfab.runtime.agent.model.formats.reply_order import (
     text_slot,
     worth_storing,
 )
-from docsfab.runtime.agent.model.formats.wire import CallDraft, Stop, StreamError, WireFormat
+from docsfab.runtime.agent.model.formats.wire import CallDraft, StopReason, StreamError, WireFormat
 from docsfab.runtime.state.sessions.messages import (
     Json,
     Message,
@@ -26,7 +26,7 @@ from docsfab.runtime.state.sessions.messages import (
 from docsfab.runtime.system.settings.model import ModelSettings
 
 _CACHE_TO_HERE = {"cache_control": {"type": "ephemeral"}}
-_UNFINISHED: dict[str, Stop] = {
+_UNFINISHED: dict[str, StopReason] = {
     "max_tokens": "length",
     "model_context_window_exceeded": "length",
     "refusal": "refused",

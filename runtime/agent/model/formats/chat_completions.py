@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any, ClassVar, assert_never
 
 from docsfab.runtime.agent.model.adaptations import Adaptations
-from docsfab.runtime.agent.model.formats.wire import CallDraft, Stop, StreamError, WireFormat
+from docsfab.runtime.agent.model.formats.wire import CallDraft, StopReason, StreamError, WireFormat
 from docsfab.runtime.state.sessions.messages import (
     Json,
     Message,
@@ -17,7 +17,7 @@ from docsfab.runtime.state.sessions.messages import (
 )
 from docsfab.runtime.system.settings.model import ModelSettings
 
-_UNFINISHED: dict[str, Stop] = {
+_UNFINISHED: dict[str, StopReason] = {
     "length": "length",
     "model_length": "length",
     "content_filter": "refused",

@@ -1,7 +1,7 @@
 """Sends a reply's reasoning, text and calls back in the order in which they came.
 
 The stored order is a list of the provider's reasoning items, with a slot for each piece of text
-and each call. Slots hold no content: the reply's own text and calls are screened, and may later be
+and each call. Slots hold no content: the reply's own text and calls are masked, and may later be
 shortened or purged. What has no slot follows the reasoning.
 """
 

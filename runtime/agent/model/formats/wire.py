@@ -9,7 +9,7 @@ from docsfab.runtime.agent.model.adaptations import Adaptations
 from docsfab.runtime.state.sessions.messages import Json, Prompt, ToolCall, Usage
 from docsfab.runtime.system.settings.model import ModelSettings
 
-Stop = Literal["end", "length", "refused", "interrupted"]
+StopReason = Literal["end", "length", "refused", "interrupted"]
 
 
 class StreamError(Exception):
@@ -53,7 +53,7 @@ class WireFormat(ABC):
         self.origin = f"{settings.api_format} {settings.base_url} {settings.model_id}"
         self.calls: list[CallDraft] = []
         self.usage = Usage(calls=1)
-        self.stop: Stop | None = None
+        self.stop: StopReason | None = None
         # The model declined in words, whatever reason the stream then ends with.
         self.declined = False
 
@@ -72,7 +72,7 @@ class WireFormat(ABC):
         """Only for other servers: OpenAI's and Anthropic's current models take none."""
         return prompt.temperature if self.settings.provider.endswith("-compatible") else None
 
-    def stop_with(self, stop: Stop) -> None:
+    def stop_with(self, stop: StopReason) -> None:
         """A closing event never turns an unfinished reply into a finished one."""
         if self.stop in (None, "end"):
             self.stop = "refused" if self.declined else stop

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from docsfab.runtime.agent.workflows.gathering.brief import Gathered
-from docsfab.runtime.agent.workflows.gathering.excerpts import screened_lines
+from docsfab.runtime.agent.workflows.gathering.excerpts import masked_lines
 from docsfab.runtime.agent.workflows.line_spans import changed_spans
 from docsfab.runtime.agent.workflows.pinning import Pinned
 from docsfab.runtime.agent.workflows.pipeline import PipelineState
@@ -50,7 +50,7 @@ def _written(page: Page, before: str | None, citations: Sequence[Citation]) -> I
     for span in changed_spans(before or "", page.text):
         start = spans.pop().start if spans and span.start - spans[-1].stop <= _NEAR else span.start
         spans.append(range(start, span.stop))
-    lines = screened_lines(page.text)
+    lines = masked_lines(page.text)
     for span in spans:
         near = range(span.start - _NEAR, span.stop + _NEAR)
         own = [one for one in citations if one.path == page.path and one.line in near]

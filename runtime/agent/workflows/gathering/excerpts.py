@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from docsfab.runtime.analysis.findings.model import Evidence
-from docsfab.runtime.system.credentials.screen import mask
+from docsfab.runtime.system.credentials.masking import mask
 
 LINE_LENGTH = 400
 
@@ -32,7 +32,7 @@ class FileVersion:
 
     @classmethod
     def of(cls, label: str, version: str, text: str) -> "FileVersion":
-        return cls(label, version, screened_lines(text))
+        return cls(label, version, masked_lines(text))
 
     def line(self, number: int, length: int = LINE_LENGTH) -> Evidence:
         return Evidence(self.label, number, self.version, self.lines[number - 1][:length])
@@ -53,8 +53,8 @@ class FileVersion:
 
 
 @lru_cache(16)
-def screened_lines(text: str) -> tuple[str, ...]:
-    """Screened whole, since a private key is known only by its first line."""
+def masked_lines(text: str) -> tuple[str, ...]:
+    """Masked whole, since a private key is known only by its first line."""
     plain = mask(text).replace("\r\n", "\n").lstrip("\ufeff")
     return tuple(plain.removesuffix("\n").split("\n")) if plain else ()
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from docsfab.runtime.agent.workflows.gathering.brief import Brief, BriefPage
-from docsfab.runtime.agent.workflows.gathering.excerpts import Excerpt, screened_lines
+from docsfab.runtime.agent.workflows.gathering.excerpts import Excerpt, masked_lines
 from docsfab.runtime.agent.workflows.line_spans import changed_spans, moved_spans
 from docsfab.runtime.agent.workflows.request import RunRequest
 from docsfab.runtime.analysis.findings.model import Finding
@@ -76,8 +76,8 @@ def pages_text(
     parts = []
     for path, own in spans.items():
         page = brief.pages.get(path)
-        lines = screened_lines(texts[path] if path in texts else brief.pages[path].text)
-        rows = _marked(screened_lines(before[path]), lines) if before and path in before else lines
+        lines = masked_lines(texts[path] if path in texts else brief.pages[path].text)
+        rows = _marked(masked_lines(before[path]), lines) if before and path in before else lines
         notes = [] if not page or page.is_writable else ["[This page cannot be edited.]"]
         if page and before is None and page.outline and sum(map(len, own)) < len(lines):
             notes.append(f"[Headings: {page.outline}]")

@@ -64,7 +64,7 @@ _VERDICT = (
 
 def task_of(workflow: str) -> str:
     skills = ("writing",) if workflow == catalog.UPDATE else ("planning", "writing")
-    return "\n".join([_TASKS[workflow], *(built_in(name).essence for name in skills)])
+    return "\n".join([_TASKS[workflow], *(built_in(name).opening_paragraph for name in skills)])
 
 
 def writer_instructions(workflow: str, reader: Reader) -> str:
@@ -74,6 +74,6 @@ def writer_instructions(workflow: str, reader: Reader) -> str:
 def verifier_instructions(workflow: str, reader: Reader) -> str:
     skill = built_in("reviewing" if workflow == catalog.REVIEW else "verifying")
     return (
-        f"{VERIFIER} {_CHECKS[workflow]} {skill.essence}\n{_VERDICT}\n"
+        f"{VERIFIER} {_CHECKS[workflow]} {skill.opening_paragraph}\n{_VERDICT}\n"
         f"{NO_AUTHORITY} {reader.sentence}"
     )

@@ -23,7 +23,7 @@ from docsfab.runtime.analysis.findings.text import comparison_sentence
 from docsfab.runtime.analysis.impact.analysis import ImpactRequest, run_impact
 from docsfab.runtime.analysis.impact.ranges import Range, choose_range
 from docsfab.runtime.analysis.pages.scope import PageScope
-from docsfab.runtime.system.credentials.screen import mask
+from docsfab.runtime.system.credentials.masking import mask
 from docsfab.runtime.system.git.repository import Repository
 from docsfab.runtime.system.git.snapshots import WorkingSnapshot
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
 
-from docsfab.runtime.agent.workflows.gathering.excerpts import LINE_LENGTH, screened_lines
+from docsfab.runtime.agent.workflows.gathering.excerpts import LINE_LENGTH, masked_lines
 from docsfab.runtime.agent.workflows.line_spans import changed_spans, lines_of
 from docsfab.runtime.analysis.findings.model import Evidence
 from docsfab.runtime.state.runs.given_json import distinct_members
@@ -84,7 +84,7 @@ class Citable:
             return None
         pattern = re.compile(r"(?i)(?<![^\W_])" + r"[\W_]+".join(words))
         if path not in self._lines:
-            self._lines[path] = screened_lines(self.pages[path])
+            self._lines[path] = masked_lines(self.pages[path])
         lines, edited = self._lines[path], self._edited.get(path, [])
         for span in (*edited, *self.shown.get(path, ()), range(1, len(lines) + 1)):
             if found := pattern.search(text := "\n".join(lines[span.start - 1 : span.stop - 1])):

@@ -24,7 +24,7 @@ from docsfab.runtime.agent.workflows.writing.staging import Lookup, StagedCopy
 from docsfab.runtime.agent.workflows.writing.writer import lookups_text
 from docsfab.runtime.analysis.findings.model import Evidence
 from docsfab.runtime.state.sessions.messages import Json, Prompt, UserMessage
-from docsfab.runtime.system.credentials.screen import mask
+from docsfab.runtime.system.credentials.masking import mask
 from docsfab.runtime.system.processes.offload import in_thread
 
 # The file name under which the operator's own words are cited.

@@ -21,7 +21,7 @@ from docsfab.runtime.analysis.findings.model import (
 )
 from docsfab.runtime.analysis.findings.text import report_lines
 from docsfab.runtime.analysis.limitation import Limitation
-from docsfab.runtime.system.credentials.screen import guard
+from docsfab.runtime.system.credentials.masking import guard
 from docsfab.runtime.system.text.styles import paint
 
 EVIDENCE = (Evidence("t.py", 1, "old", 'F = "--fast"'), Evidence("t.py", 2, "new", 'F = "--quick"'))

@@ -22,7 +22,7 @@ from docsfab.runtime.forge.delivery.compose import (
     describe_update,
 )
 from docsfab.runtime.forge.delivery.model import PageChange, Proposal
-from docsfab.runtime.system.credentials.screen import guard
+from docsfab.runtime.system.credentials.masking import guard
 
 PIECES = [
     *("/merge", "\n/close\n", "@all", "Closes #1", "fixes: https://git.example/a/b/issues/2"),

@@ -4,7 +4,7 @@ import anyio
 import pytest
 
 from docsfab.runtime.forge.forges.model import ForgeHost
-from docsfab.runtime.system.credentials.screen import holds_configured
+from docsfab.runtime.system.credentials.masking import holds_configured
 from docsfab.runtime.system.refusal import Refusal
 from support.forge_server import ForgeServer
 

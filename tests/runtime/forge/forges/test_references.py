@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from docsfab.runtime.forge.forges.model import ForgeHost, ProjectAddress
 from docsfab.runtime.forge.forges.references import looks_like_change, parse_change
 from docsfab.runtime.forge.forges.remotes import KnownProjects, locate_remote
-from docsfab.runtime.system.credentials.screen import guard, mask
+from docsfab.runtime.system.credentials.masking import guard, mask
 from docsfab.runtime.system.refusal import Refusal
 
 TOOL = ProjectAddress(ForgeHost("https://git.example.com"), "group/sub/tool")

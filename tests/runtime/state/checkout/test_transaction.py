@@ -13,7 +13,7 @@ from docsfab.cli.wiring.writing import write_pages
 from docsfab.runtime.analysis.pages.scope import PageScope
 from docsfab.runtime.state.checkout.changes import FileWrite
 from docsfab.runtime.state.checkout.command_journal import own_edits
-from docsfab.runtime.state.checkout.edit_log import name_of
+from docsfab.runtime.state.checkout.edit_log import digest_or_none
 from docsfab.runtime.state.checkout.write_rules import WriteRules
 from docsfab.runtime.system.refusal import Refusal
 from support.checkout import Checkout
@@ -114,7 +114,7 @@ def test_a_write_that_fails_leaves_the_checkout_and_the_earlier_undo_patch(stale
 
 
 def test_own_edits_come_from_the_journal_and_from_earlier_digests(stale):
-    digests = json.dumps({"docs/b.md": name_of(b"b")})
+    digests = json.dumps({"docs/b.md": digest_or_none(b"b")})
     stale.write({"docs/b.md": "b", ".git/docsfab-fixes-v1.json": digests})
     write(stale, FileWrite("README.md", OLD.encode(), b"r"))
     write(stale, FileWrite("docs/a.md", OLD.encode(), b"a"))

@@ -4,8 +4,8 @@ import pytest
 
 from docsfab.runtime.state.checks.process import Command, run_command
 from docsfab.runtime.system.credentials.file_values import mask_file_values
+from docsfab.runtime.system.credentials.masking import MASK
 from docsfab.runtime.system.credentials.names import is_credential_file
-from docsfab.runtime.system.credentials.screen import MASK
 
 
 @pytest.mark.anyio

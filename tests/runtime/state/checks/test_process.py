@@ -14,7 +14,7 @@ from docsfab.actors.check_runner import CheckRunner
 from docsfab.runtime.kernel.supervisor import supervise
 from docsfab.runtime.state.checks.output import CUT_MARGIN_BYTES, both_ends, kept_text
 from docsfab.runtime.state.checks.process import Command
-from docsfab.runtime.system.credentials.screen import guard
+from docsfab.runtime.system.credentials.masking import guard
 from support.lifeline import Lifeline
 
 pytestmark = pytest.mark.anyio

@@ -1,7 +1,6 @@
-"""The one screen between credentials and every exit: files, terminal, model and children.
+"""Masks credentials in all that leaves the process: for files, terminal, model and children.
 
-The set of guarded values belongs to the process and only grows, so no exit can be wired up with a
-screen that knows less than another.
+The set of guarded values belongs to the process and only grows, so all outputs mask the same.
 """
 
 import json
@@ -87,7 +86,7 @@ def may_be_key_line(line: str) -> bool:
     return bool(re.fullmatch(r"\W*+[A-Za-z0-9+/]++(\\n|\W)*+", line))
 
 
-def trips(text: str) -> bool:
+def holds_credential(text: str) -> bool:
     return mask(text) != text
 
 
@@ -129,7 +128,7 @@ def _stand_in(value: str) -> bytes:
     return f"[credential {sha256(value.encode()).hexdigest()[:16]}]".encode()
 
 
-class StreamScreen:
+class StreamMasker:
     """Masks text that arrives in pieces, holding back only what may yet become a credential."""
 
     def __init__(self) -> None:

@@ -2,15 +2,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from docsfab.runtime.system.credentials.names import is_credential_file, is_credential_variable
-from docsfab.runtime.system.credentials.screen import (
+from docsfab.runtime.system.credentials.masking import (
     MASK,
-    StreamScreen,
+    StreamMasker,
     guard,
     mask,
     mask_data,
     mask_fragment,
 )
+from docsfab.runtime.system.credentials.names import is_credential_file, is_credential_variable
 
 CONFIGURED = 'c0nfigured"key-8842'
 # Put together here, so that secret scanners leave this file alone.
@@ -51,12 +51,12 @@ def test_placeholders_are_left_alone(text):
 )
 def test_however_a_stream_is_cut_it_shows_what_the_whole_would(parts, lengths):
     guard(CONFIGURED)
-    text, screen, shown, at = " ".join(parts), StreamScreen(), "", 0
+    text, masker, shown, at = " ".join(parts), StreamMasker(), "", 0
     for length in lengths * len(text):
-        shown += screen.feed(text[at : at + length])
+        shown += masker.feed(text[at : at + length])
         if (at := at + length) >= len(text):
             break
-    assert shown + screen.finish() == mask(text)
+    assert shown + masker.finish() == mask(text)
 
 
 @pytest.mark.parametrize(
@@ -68,8 +68,8 @@ def test_a_private_key_is_withheld_in_quotes_and_comments(layout):
 
 def test_a_pgp_key_is_withheld_behind_its_headers():
     block = BLOCK.replace("-----\n", "-----\nVersion: GnuPG v2.0.22 (GNU/Linux)\n\n", 1)
-    screen = StreamScreen()
-    assert "Ab1+" not in mask(block) + "".join(map(screen.feed, block)) + screen.finish()
+    masker = StreamMasker()
+    assert "Ab1+" not in mask(block) + "".join(map(masker.feed, block)) + masker.finish()
 
 
 def test_copies_of_credential_files_count_and_samples_do_not():
