@@ -11,6 +11,8 @@ _PIPE_DELIMITER = re.compile(r"\s*(?:\|[ :]*-+[ :]*)+\|\s*")
 _SIMPLE_BORDER = re.compile(r"\s*=+(?: +=+)+\s*")
 _ADORNMENT = re.compile(r"([!-/:-@\[-`{-~])\1+")
 _SETEXT_UNDERLINE = re.compile(r"([=-])\1+")
+_COLUMN_GAP = re.compile(r"(?<! ) {2,}+(?=\S)")
+_LINES_OF_AN_ENTRY = 3
 
 
 @dataclass(frozen=True)
@@ -70,7 +72,7 @@ def _replace(lines: list[str], index: int, fix: Fix, table: _Table | None) -> _T
     line, end = lines[index], fix.column + len(fix.old)
     head = line[: fix.column] + fix.new
     if not (table and (cell_end := table.cell_end(line, _width(line[:end])))):
-        lines[index] = head + line[end:]
+        lines[index] = head + (line[end:] if table else _realigned(lines, index, head, end))
         return table
     edge, stop = cell_end
     keeps_margin = table.separators != " " and line[stop - 1] == " "
@@ -81,6 +83,26 @@ def _replace(lines: list[str], index: int, fix: Fix, table: _Table | None) -> _T
     lines[index] = text + " " * (edge + extra - _width(text)) + line[stop:]
     edges = [one + extra * (one >= edge) for one in table.edges]
     return _Table(table.rows, edges, table.separators)
+
+
+def _realigned(lines: list[str], index: int, head: str, end: int) -> str:
+    """The rest of the line. In a listing such as `--help` prints, its column stays where it is."""
+    line = lines[index]
+    if not (gap := _COLUMN_GAP.search(line, end)):
+        return line[end:]
+    column = _width(line[: gap.end()])
+    near = range(
+        max(0, index - _LINES_OF_AN_ENTRY), min(len(lines), index + _LINES_OF_AN_ENTRY + 1)
+    )
+    if not any(_has_column(lines[row], column) for row in near if row != index):
+        return line[end:]
+    cell = line[end : gap.start()]
+    return cell + " " * max(2, column - _width(head + cell)) + line[gap.end() :]
+
+
+def _has_column(line: str, column: int) -> bool:
+    at = _index_at(line, column)
+    return line[at - 2 : at] == "  " and bool(line[at : at + 1].strip())
 
 
 def _widened(lines: list[str], row: int, table: _Table, edge: int, extra: int) -> str:

@@ -36,6 +36,9 @@ def fixed(path, text, new):
         ("a.rst", "old\n----------\n", "longer\n----------\n"),
         ("a.rst", "漢 old\n::::::\n", "漢 longer\n:::::::::\n"),
         ("a.md", "old\n===\n", "longer\n======\n"),
+        ("a.md", "  --old N     One\n  --next      Two", "  --longer N  One\n  --next      Two"),
+        ("a.md", "--old  One\n       Two", "--longer  One\n       Two"),
+        ("a.md", "--old     One\n--next  Two", "--longer     One\n--next  Two"),
         ("a.md", "| A | B |\n|-|-|\n| old | x |", "| A | B |\n|-|-|\n| longer | x |"),
         (
             "a.md",
