@@ -69,6 +69,11 @@ _HISTORY_PAGE_TITLE = (
     r"(?i)\A\W*(?:title:\W*)?(?:(?:migration|upgrade|upgrading) guides?|migration|migrating"
     r"|upgrading|release (?:notes|history))[\"'*]*[ \t]*$"
 )
+_SECTION_TITLE = r"(?m)^(?:#+|=+) (.+)|^(\w.*)\n[-=~^]{3}"
+_LOG_TITLE = (
+    r"(?im)\d|^\W*(?:added|changed|deprecated|removed|fixed|(?:bug ?)?fixes|features|improvements"
+    r"|breaking|unreleased|upcoming|next|latest|main|master)\b"
+)
 _FENCED = r"(?ms)^ *(```|~~~)(?!`*\{(?:include|eval-rst)).*?(?:^ *\1|\Z)"
 _OPENING_CHARACTERS = 50_000
 _SURE_TITLE = (
@@ -159,6 +164,8 @@ def is_history_page(path: str, scope: PageScope, text: str = "") -> bool:
     is_a_topic = (could_be_a_topic and stem.rstrip("s") == "changelog") or (
         is_a_command and re.fullmatch(_SURE_CHANGELOG, stem)
     )
+    if stem.rstrip("s") == "changelog" and not is_conventional and _has_only_topics(text):
+        return False
     if _SURE_NAME.fullmatch(stem) and not is_a_topic:
         return True
     if not needs_text(path):
@@ -170,6 +177,14 @@ def is_history_page(path: str, scope: PageScope, text: str = "") -> bool:
         or re.match(_HISTORY_PAGE_TITLE, text[:200], re.MULTILINE)
         or re.search(_RELEASE_LINE, re.sub(_FENCED, "", text[:_OPENING_CHARACTERS]))
     )
+
+
+def _has_only_topics(text: str) -> bool:
+    """Several sections, and no version, date or kind of change in any heading or entry."""
+    prose = re.sub(_FENCED, "", text[:_OPENING_CHARACTERS])
+    titles = [one + other for one, other in re.findall(_SECTION_TITLE, prose)]
+    is_a_log = re.search(_RELEASE_LINE, prose) or re.search(_LOG_TITLE, "\n".join(titles))
+    return len(titles) > 2 and not is_a_log
 
 
 def needs_text(path: str) -> bool:

@@ -46,6 +46,21 @@ def test_a_doubtful_name_is_history_only_with_versions_in_its_headings(path):
     assert page_status.is_history_page(path, SCOPE, "# Notes\n\n## 2.0.1\n\nFaster.\n")
 
 
+@pytest.mark.parametrize(
+    ("path", "titles", "is_history"),
+    [
+        ("docs/changelog.md", ("Plugins", "Your own command"), False),
+        ("CHANGELOG.md", ("Plugins", "Your own command"), True),
+        ("docs/changelog.md", ("Added", "Fixed"), True),
+        ("docs/changelog.md", ("March 2026", "May 2026"), True),
+        ("docs/changelog.md", (), True),
+    ],
+)
+def test_a_manual_may_have_a_page_about_making_changelogs(path, titles, is_history):
+    text = "# Changelog\n" + "".join(f"\n## {title}\n\nText.\n" for title in titles)
+    assert page_status.is_history_page(path, SCOPE, text) == is_history
+
+
 def test_the_latest_version_folder_is_current():
     pages = dict.fromkeys(["docs/1.9/a.md", "docs/1.10/a.md", "doc/2.x/a.md", "doc/a.md"], "")
     assert page_status.history_pages(pages, SCOPE) == {"docs/1.9/a.md", "doc/2.x/a.md"}
