@@ -95,7 +95,7 @@ def _git() -> str:
 def _repository(arguments: argparse.Namespace) -> str:
     repository = repository_of(arguments)
     scope = PageScope.of(repository.root, arguments.docs_dir)
-    pages = sum(map(scope.is_page, repository.working_paths(existing=True)))
+    pages = sum(map(scope.is_page, repository.working_paths()))
     branch = repository.current_branch() or "a detached HEAD"
     return f"{repository.root}, on {branch}, with {counted(pages, 'page')}"
 

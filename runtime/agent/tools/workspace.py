@@ -48,7 +48,7 @@ class Workspace:
         return frozenset()
 
     def listing(self, folder: str) -> list[str]:
-        return self.repository.working_paths(folder, existing=True)
+        return self.repository.working_paths(folder)
 
     def content(self, path: str) -> bytes | None:
         """For a path that has passed the policy."""

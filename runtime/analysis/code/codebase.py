@@ -5,7 +5,8 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from itertools import islice
+from itertools import chain, filterfalse, islice
+from operator import methodcaller
 from typing import Any
 
 from docsfab.runtime.analysis.code.exposure import Exposure, exposure
@@ -178,9 +179,13 @@ class Codebase:
 
     def _searched_in(self, folder: str) -> Iterator[str]:
         """Of a folder that is too large by itself: the changed files, then the shallowest."""
-        paths = self.under(folder)
-        if len(paths) > _NEIGHBOURHOOD_FILES:
-            paths = sorted(paths, key=lambda path: (path not in self._changed, path.count("/")))
+        paths: Iterable[str] = self.under(folder)
+        if len(self.under(folder)) > _NEIGHBOURHOOD_FILES:
+            by_depth = sorted(paths, key=methodcaller("count", "/"))
+            paths = chain(
+                filter(self._changed.__contains__, by_depth),
+                filterfalse(self._changed.__contains__, by_depth),
+            )
         own = (p for p in paths if is_source(p) and role_of(p) == "product" and not is_manifest(p))
         return islice(own, _NEIGHBOURHOOD_FILES + len(self._changed))
 

@@ -6,6 +6,7 @@ from docsfab.runtime.analysis.code.idioms.stubs import mark_stubs
 from docsfab.runtime.analysis.code.model import SourceFile, Unparsable
 from docsfab.runtime.analysis.code.registry import grammar_of, manifest_language, part_of
 from docsfab.runtime.analysis.code.registry import language_of as language_of
+from docsfab.runtime.system.text.encoding import BYTE_ORDER_MARK
 
 _ASSET = re.compile(
     r"(?i)\.(png|jpe?g|gif|svg|ico|webp|pdf|woff2?|[ot]tf|eot|mp[34]|gz|zip|jar|[pm]o|pot|txt|csv"
@@ -29,7 +30,7 @@ def is_source(path: str) -> bool:
 
 
 def source_text(data: bytes) -> str:
-    return _with_plain_line_ends(data.decode("utf-8-sig", errors="replace"))
+    return _with_plain_line_ends(data.decode(errors="replace").removeprefix(BYTE_ORDER_MARK))
 
 
 def _with_plain_line_ends(text: str) -> str:

@@ -9,9 +9,10 @@ from docsfab.runtime.analysis.findings.model import Finding, Report
 from docsfab.runtime.analysis.pages.reading import Page, read_pages
 from docsfab.runtime.analysis.pages.scope import markup_of
 from docsfab.runtime.system.git.snapshots import Snapshot
+from docsfab.runtime.system.text.patterns import lazy_pattern
 
-_MARK = re.compile(r"(?i)\bdocsfab(?:-|: *)ignore(?![\w-]):?(.*)")
-_COMMENT_END_OR_REASON = re.compile(r"-->|\*/|\s--\s")
+_MARK = lazy_pattern(r"(?i)\bdocsfab(?:-|: *)ignore(?![\w-]):?(.*)")
+_COMMENT_END_OR_REASON = lazy_pattern(r"-->|\*/|\s--\s")
 # These are about a page as a whole, so their comment may stand anywhere in it.
 _WHOLE_PAGE = 0
 _WHOLE_PAGE_CODES = frozenset(("orphan-page",))
@@ -19,7 +20,11 @@ _WHOLE_PAGE_CODES = frozenset(("orphan-page",))
 
 def without_silenced(report: Report, snapshot: Snapshot, ceiling: int) -> Report:
     pages, _ = read_pages(snapshot, {finding.path for finding in report.findings}, ceiling)
-    silences = {path: _silences(page) for path, page in pages.items() if _MARK.search(page.text)}
+    silences = {
+        path: _silences(page)
+        for path, page in pages.items()
+        if "docsfab" in page.text.lower() and _MARK.search(page.text)
+    }
     kept = tuple(
         finding
         for finding in report.findings

@@ -135,6 +135,6 @@ def _as_lines(content: bytes) -> bytes | Unread:
     if b"\0" in content:
         return Unread("it is not UTF-8 text")
     # To git and to a forge such a file is one line, so no finding in it could be placed.
-    if b"\r" in content.rstrip() and b"\n" not in content:
+    if b"\n" not in content and b"\r" in content.rstrip():
         return Unread("its lines end with CR alone")
     return content

@@ -110,7 +110,7 @@ class FileTree:
 
     @cached_property
     def _sorted(self) -> list[str]:
-        return sorted(self.files)
+        return sorted(self.snapshot.paths)
 
     @cached_property
     def _by_name(self) -> dict[str, list[str]]:

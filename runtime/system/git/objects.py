@@ -9,8 +9,7 @@ import threading
 from collections import deque
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from docsfab.runtime.system.git.repository import Repository
 from docsfab.runtime.system.processes.children import supervised
@@ -20,8 +19,7 @@ _PIPE_BYTES = 1 << 16
 _FAILURES_BEFORE_LISTING_ALL = 3
 
 
-@dataclass(frozen=True)
-class Unread:
+class Unread(NamedTuple):
     """Why a listed file's bytes did not arrive."""
 
     reason: str
@@ -85,7 +83,7 @@ def _batch(
                     return _CORRUPT
                 else:
                     oid = waiting.popleft()
-                    yield oid, body if _has_digest(oid, body) else _CORRUPT
+                    yield oid, body if has_digest(oid, body) else _CORRUPT
         except TimeoutError:
             return _TIMED_OUT
     return None
@@ -112,7 +110,7 @@ def _feed(descriptor: int, request: bytes) -> None:
         pipe.write(request)
 
 
-def _has_digest(oid: str, body: bytes) -> bool:
+def has_digest(oid: str, body: bytes) -> bool:
     """Git hands over whatever the object's file holds, without checking it."""
     digest = (hashlib.sha1 if len(oid) == 40 else hashlib.sha256)(b"blob %d\0" % len(body))
     digest.update(body)

@@ -1,6 +1,6 @@
 """A snapshot as it would be after some edits."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -16,9 +16,12 @@ class Overlay:
     revision: str
 
     @cached_property
-    def paths(self) -> frozenset[str]:
-        gone = {path for path, data in self.edits.items() if data is None}
-        return frozenset({*self.under.paths, *self.edits} - gone)
+    def paths(self) -> Collection[str]:
+        paths = dict.fromkeys([*self.under.paths, *self.edits])
+        for path, data in self.edits.items():
+            if data is None:
+                del paths[path]
+        return paths
 
     def read(self, paths: Iterable[str], ceiling: int) -> dict[str, bytes | Unread]:
         wanted = list(paths)

@@ -40,7 +40,8 @@ _PATCH_COMMANDS = frozenset(("diff", "diff-tree", "diff-index", "diff-files", "l
 
 
 class WorkingListing(NamedTuple):
-    existing: frozenset[str]
+    # Its keys are in git's order, which makes them quick to sort.
+    existing: dict[str, None]
     # Untracked, deleted or modified since they were staged.
     unstaged: frozenset[str]
 
@@ -173,20 +174,26 @@ class Repository:
         )
         return next(existing, None)
 
-    def working_paths(self, *under: str, existing: bool = False) -> list[str]:
-        """Tracked paths, and untracked ones that are not ignored. `existing` drops deleted ones."""
-        listing = self.working_listing(*under, flags="d" * existing)
-        return sorted(listing.existing)
+    def working_paths(self, *under: str) -> list[str]:
+        """Tracked files that exist, and untracked ones that are not ignored."""
+        return sorted(self.working_listing(*under, flags="d").existing)
 
     def working_listing(self, *under: str, flags: str = "dm") -> WorkingListing:
-        """One walk of the working tree. `d` looks for deleted files and `m` for modified ones."""
-        output = self.output("ls-files", f"-ztco{flags}", "--exclude-standard", "--", *under)
-        listing = "\0" + os.fsdecode(output)
-        # Nearly every entry is tagged H, so only the others are looked at one by one.
-        tagged = re.findall(r"\0([?RC]) ([^\0]*)", listing)
-        existing = {entry[2:] for entry in listing.split("\0")[1:-1]}
-        existing.difference_update(path for tag, path in tagged if tag == "R")
-        return WorkingListing(frozenset(existing), frozenset(path for _, path in tagged))
+        """`d` looks for deleted files and `m` for modified ones."""
+        # One git would walk the folders and then look at each tracked file; two do both at once.
+        with children.supervised(self.start("ls-files", f"-zt{flags}", "--", *under)) as child:
+            output = self.output("ls-files", "-ztco", "--exclude-standard", "--", *under)
+            listing = "\0" + os.fsdecode(output)
+            existing = dict.fromkeys([entry[2:] for entry in listing.split("\0")[1:-1]])
+            unstaged = re.findall(r"\0\? ([^\0]*)", listing)
+            differing, errors = child.communicate()
+        if child.returncode:
+            raise git_failed(["ls-files"], errors)
+        for entry in split_paths(differing):
+            unstaged.append(path := entry[2:])
+            if entry[0] == "R":
+                existing.pop(path, None)
+        return WorkingListing(existing, frozenset(unstaged))
 
 
 def _prints_patches(arguments: Sequence[str]) -> bool:

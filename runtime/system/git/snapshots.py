@@ -6,21 +6,19 @@ A snapshot lists credential files, but never gives their bytes.
 import os
 import re
 import stat
-from collections.abc import Collection, Iterable, Mapping
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterable, Iterator, KeysView, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import Protocol
 
 from docsfab.runtime.system.credentials.names import is_credential_file
 from docsfab.runtime.system.git.objects import Unread as Unread
-from docsfab.runtime.system.git.objects import stream_blobs, too_large
+from docsfab.runtime.system.git.objects import has_digest, stream_blobs, too_large
 from docsfab.runtime.system.git.repository import Repository, WorkingListing, split_paths
 
-_TREE_ENTRY = re.compile(r"(\d+) \w+ (\w+)\t([^\0]*)\0")
-_INDEX_ENTRY = re.compile(r"(?<![^\0])(\d+) (\w+) [02]\t([^\0]*)\0")
+_BASE_OR_THEIRS = rb"(?<![^\0])\d+ \w+ [13]\t[^\0]*\0"
 _FEW_PATHS = 100
-# No tree holds such a path, and git would refuse it as an argument.
-_ODD_PATH = re.compile(r"^/|^$|\0|(^|/)\.\.(/|$)")
 
 NOT_A_FILE = Unread("it is a link or a submodule")
 CREDENTIAL_FILE = Unread("it is a credential file")
@@ -39,32 +37,90 @@ class Snapshot(Protocol):
         """An entry for each of these paths that the snapshot has. Links are not followed."""
 
 
+class _Entries(Mapping[str, tuple[str, str]]):
+    """Each path's mode and object id, from `ls-tree` or `ls-files --stage`.
+
+    Few of them are ever looked up, so an entry is taken apart only then.
+    """
+
+    def __init__(self, listing: bytes) -> None:
+        parts = re.split(r"\t([^\0]*)\0", os.fsdecode(listing))
+        self._fields = dict(zip(parts[1::2], parts[::2], strict=False))
+
+    def __getitem__(self, path: str) -> tuple[str, str]:
+        mode, *others = self._fields[path].split()
+        return mode, max(others, key=len)
+
+    def __contains__(self, path: object) -> bool:
+        return path in self._fields
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._fields)
+
+    def __len__(self) -> int:
+        return len(self._fields)
+
+
+class _GitSnapshot(ABC):
+    """Files that git holds as objects, and that therefore never change."""
+
+    repository: Repository
+
+    @abstractmethod
+    def _entries_for(self, paths: Sequence[str]) -> Mapping[str, tuple[str, str]]: ...
+
+    @cached_property
+    def _known(self) -> dict[str, bytes]:
+        """A few files are read again and again, and each time would start git."""
+        return {}
+
+    def read(self, paths: Iterable[str], ceiling: int) -> dict[str, bytes | Unread]:
+        wanted, known = list(paths), self._known
+        missing = [path for path in wanted if path not in known or len(known[path]) > ceiling]
+        read = self._read_objects(missing, ceiling) if missing else {}
+        if len(missing) <= _FEW_PATHS:
+            known.update((path, data) for path, data in read.items() if isinstance(data, bytes))
+        return {p: read[p] if p in read else known[p] for p in wanted if p in read or p in known}
+
+    def _read_objects(self, paths: Sequence[str], ceiling: int) -> dict[str, bytes | Unread]:
+        listed = self._entries_for(paths)
+        entries = {path: listed[path] for path in paths if path in listed}
+        found: dict[str, bytes | Unread] = {
+            path: NOT_A_FILE for path, (mode, _) in entries.items() if not mode.startswith("100")
+        }
+        found |= dict.fromkeys(filter(is_credential_file, entries), CREDENTIAL_FILE)
+        oids = {path: oid for path, (_, oid) in entries.items() if path not in found}
+        if len(oids) > _FEW_PATHS:
+            # A checked-out file with the same digest is read several times as fast as git unpacks.
+            for path, data in _read_files(self.repository, oids, ceiling):
+                if isinstance(data, bytes) and has_digest(oids[path], data):
+                    found[path] = data
+        packed = {path: oid for path, oid in oids.items() if path not in found}
+        blobs = dict(stream_blobs(self.repository, packed.values(), ceiling))
+        return found | {path: blobs[oid] for path, oid in packed.items()}
+
+
 @dataclass(frozen=True)
-class CommitSnapshot:
+class CommitSnapshot(_GitSnapshot):
     repository: Repository
     revision: str
 
     @cached_property
     def paths(self) -> Mapping[str, tuple[str, str]]:
         """Each path's mode and object id."""
-        return self._entries()
+        return self._list()
 
-    def read(self, paths: Iterable[str], ceiling: int) -> dict[str, bytes | Unread]:
-        wanted = list(paths)
-        if not wanted:
-            return {}
+    def _entries_for(self, paths: Sequence[str]) -> Mapping[str, tuple[str, str]]:
         # A few files are found without listing all the others.
-        is_few = len(wanted) <= _FEW_PATHS and not any(map(_ODD_PATH.search, wanted))
-        listed = self._entries(*wanted) if is_few and "paths" not in vars(self) else self.paths
-        return _read_entries(self.repository, listed, wanted, ceiling)
+        is_few = len(paths) <= _FEW_PATHS and "paths" not in vars(self)
+        return self._list(*paths) if is_few and not any(map(_is_odd, paths)) else self.paths
 
-    def _entries(self, *paths: str) -> dict[str, tuple[str, str]]:
-        listing = os.fsdecode(self.repository.output("ls-tree", "-rz", self.revision, "--", *paths))
-        return {path: (mode, oid) for mode, oid, path in _TREE_ENTRY.findall(listing)}
+    def _list(self, *paths: str) -> _Entries:
+        return _Entries(self.repository.output("ls-tree", "-rz", self.revision, "--", *paths))
 
 
 @dataclass(frozen=True)
-class IndexSnapshot:
+class IndexSnapshot(_GitSnapshot):
     """What is staged."""
 
     repository: Repository
@@ -75,11 +131,12 @@ class IndexSnapshot:
     @cached_property
     def paths(self) -> Mapping[str, tuple[str, str]]:
         """Each path's mode and object id. In a conflict, those of our side."""
-        listing = os.fsdecode(self.git("ls-files", "-sz"))
-        return {path: (mode, oid) for mode, oid, path in _INDEX_ENTRY.findall(listing)}
+        listing = self.git("ls-files", "-sz")
+        has_conflicts = b" 1\t" in listing or b" 3\t" in listing
+        return _Entries(re.sub(_BASE_OR_THEIRS, b"", listing) if has_conflicts else listing)
 
-    def read(self, paths: Iterable[str], ceiling: int) -> dict[str, bytes | Unread]:
-        return _read_entries(self.repository, self.paths, paths, ceiling)
+    def _entries_for(self, paths: Sequence[str]) -> Mapping[str, tuple[str, str]]:
+        return self.paths
 
     def git(self, *arguments: str) -> bytes:
         return self.repository.output(*arguments, env={"GIT_INDEX_FILE": self.index_file})
@@ -95,39 +152,12 @@ class WorkingSnapshot:
         return self.repository.working_listing()
 
     @property
-    def paths(self) -> frozenset[str]:
-        return self.listing.existing
+    def paths(self) -> KeysView[str]:
+        return self.listing.existing.keys()
 
     def read(self, paths: Iterable[str], ceiling: int) -> dict[str, bytes | Unread]:
-        # Git still lists the files of a tracked folder that a link has replaced.
-        is_linked = cache(self._is_linked)
-        return {
-            path: NOT_A_FILE if is_linked(path.rpartition("/")[0]) else self._read(path, ceiling)
-            for path in paths
-            if path in self.paths
-        }
-
-    def _is_linked(self, folder: str) -> bool:
-        if not folder:
-            return False
-        above = folder.rpartition("/")[0]
-        return os.path.islink(f"{self.repository.root}/{folder}") or self._is_linked(above)
-
-    def _read(self, path: str, ceiling: int) -> bytes | Unread:
-        if is_credential_file(path):
-            return CREDENTIAL_FILE
-        # pathlib and a buffer would cost more than the read of a small file.
-        name = f"{self.repository.root}/{path}"
-        try:
-            facts = os.lstat(name)
-            if not stat.S_ISREG(facts.st_mode):
-                return NOT_A_FILE
-            if facts.st_size > ceiling:
-                return too_large(ceiling)
-            with open(name, "rb", buffering=0) as file:
-                return file.readall()
-        except OSError as error:
-            return Unread(f"it cannot be read: {error.strerror}")
+        listed = (path for path in paths if path in self.listing.existing)
+        return dict(_read_files(self.repository, listed, ceiling))
 
 
 def changed_paths(base: CommitSnapshot, head: Snapshot) -> list[str]:
@@ -147,15 +177,40 @@ def changed_paths(base: CommitSnapshot, head: Snapshot) -> list[str]:
     return sorted(set(split_paths(listing)))
 
 
-def _read_entries(
-    repository: Repository,
-    listed: Mapping[str, tuple[str, str]],
-    paths: Iterable[str],
-    ceiling: int,
-) -> dict[str, bytes | Unread]:
-    entries = {path: listed[path] for path in paths if path in listed}
-    unread = {path: NOT_A_FILE for path, (mode, _) in entries.items() if not mode.startswith("100")}
-    unread |= dict.fromkeys(filter(is_credential_file, entries), CREDENTIAL_FILE)
-    files = {path: oid for path, (_, oid) in entries.items() if path not in unread}
-    blobs = dict(stream_blobs(repository, files.values(), ceiling))
-    return {path: blobs[files[path]] if path in files else unread[path] for path in entries}
+def _is_odd(path: str) -> bool:
+    """No tree holds such a path, and git would refuse it as an argument."""
+    return not path or path[0] == "/" or "\0" in path or ".." in path.split("/")
+
+
+def _read_files(
+    repository: Repository, paths: Iterable[str], ceiling: int
+) -> Iterator[tuple[str, bytes | Unread]]:
+    root = str(repository.root)
+
+    # Git still lists the files of a tracked folder that a link has replaced.
+    @cache
+    def is_linked(folder: str) -> bool:
+        above = folder.rpartition("/")[0]
+        return bool(folder) and (is_linked(above) or os.path.islink(f"{root}/{folder}"))
+
+    for path in paths:
+        if is_linked(path.rpartition("/")[0]):
+            yield path, NOT_A_FILE
+        elif is_credential_file(path):
+            yield path, CREDENTIAL_FILE
+        else:
+            yield path, _read_file(f"{root}/{path}", ceiling)
+
+
+def _read_file(name: str, ceiling: int) -> bytes | Unread:
+    """pathlib and a buffer would cost more than the read of a small file."""
+    try:
+        facts = os.lstat(name)
+        if not stat.S_ISREG(facts.st_mode):
+            return NOT_A_FILE
+        if facts.st_size > ceiling:
+            return too_large(ceiling)
+        with open(name, "rb", buffering=0) as file:
+            return file.readall()
+    except OSError as error:
+        return Unread(f"it cannot be read: {error.strerror}")
