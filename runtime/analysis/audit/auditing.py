@@ -10,6 +10,7 @@ from docsfab.runtime.analysis.findings.model import Finding, Report
 from docsfab.runtime.analysis.findings.selection import is_selected
 from docsfab.runtime.analysis.findings.severities import with_rules
 from docsfab.runtime.analysis.findings.silencing import without_silenced
+from docsfab.runtime.analysis.impact.unproved import suspects_among
 from docsfab.runtime.analysis.pages.reading import Page
 from docsfab.runtime.analysis.pages.scope import PageScope
 from docsfab.runtime.analysis.rules.links import link_check
@@ -52,7 +53,7 @@ def audit_snapshot(
     )
     check = link_check(link_map, repository, history.removed_labels)
     findings = [*check.findings(links), *(one for one in orphans(link_map) if one.path in pages)]
-    names, history_lines = _check_names(link_map, pages, history, repository, limits)
+    names, unproved, history_lines = _check_names(link_map, pages, history, repository, limits)
     findings += names
     coverage = replace(link_map.census.coverage(), history_lines=tuple(sorted(history_lines)))
     limitations = [*link_map.tree.limitations, *history.limitations, *check.limitations]
@@ -63,6 +64,7 @@ def audit_snapshot(
                 set(findings), key=lambda one: (one.path, one.line, one.column or 0, one.summary)
             )
         ),
+        suspects=suspects_among(unproved, pages, snapshot, scope, limits.file_bytes),
         limitations=tuple(
             one
             for one in dict.fromkeys(limitations)
@@ -80,12 +82,12 @@ def _check_names(
     history: RemovalHistory,
     repository: Repository | None,
     limits: Limits,
-) -> tuple[list[Finding], set[str]]:
-    """The findings, and the lines taken for history. A repository with no code has neither."""
+) -> tuple[list[Finding], list[Finding], set[str]]:
+    """The findings, what lacks proof, and the lines taken for history."""
     snapshot = link_map.tree.snapshot
     others = (path for path in snapshot.paths if path not in link_map.pages)
     if not any(language_of(path) and role_of(path) == "product" for path in others):
-        return [], set()
+        return [], [], set()
     from docsfab.runtime.analysis.audit.removals import removed_declarations
     from docsfab.runtime.analysis.code.codebase import Codebase
     from docsfab.runtime.analysis.rules.checker import Checker
@@ -99,7 +101,7 @@ def _check_names(
         else []
     )
     result = Checker(head).check(current, every_line(checked), removed)
-    return result.findings, result.history_lines
+    return result.findings, result.unproved, result.history_lines
 
 
 def every_line(pages: Mapping[str, Page]) -> dict[str, range]:

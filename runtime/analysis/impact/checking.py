@@ -13,6 +13,7 @@ from docsfab.runtime.analysis.impact.changed_files import read_changed_files
 from docsfab.runtime.analysis.impact.findings import check_range, checker_for
 from docsfab.runtime.analysis.impact.page_set import PageSet
 from docsfab.runtime.analysis.impact.ranges import Range
+from docsfab.runtime.analysis.impact.unproved import suspects_among
 from docsfab.runtime.analysis.pages.scope import PageScope
 from docsfab.runtime.analysis.ranking.facts import Fact
 from docsfab.runtime.system.git.snapshots import Snapshot
@@ -29,14 +30,16 @@ def check(
     checkout: Snapshot,
     shares_checkout: bool,
 ) -> tuple[Report, list[Fact]]:
-    """The report without suspects, and what the ranker may learn from it."""
+    """The report without the ranker's suspects, and what the ranker may learn from it."""
     changed = read_changed_files(compared, scope, limits.parse_bytes)
     checker = checker_for(compared, changed, limits, shares_checkout=shares_checkout)
     checked = check_range(checker, compared, pages, page_set, scope, limits, checkout)
     coverage = replace(page_set.coverage, history_lines=tuple(sorted(checked.history_lines)))
     diff, base = checker.change.diff, checker.change.base
+    unproved = [each for each in checked.unproved if is_selected(each.path, selection)]
     report = Report(
         findings=tuple(each for each in checked.findings if is_selected(each.path, selection)),
+        suspects=suspects_among(unproved, page_set.current, pages, scope, limits.file_bytes),
         gaps=tuple(gaps.find_gaps(diff, base, checker.head, page_set.current, page_set.changelogs)),
         limitations=(
             *compared.limitations,

@@ -93,17 +93,17 @@ class RankedRange:
                 for s in _likely(one.sections)
                 if s.best not in settled
             ]
-        needs_docs = bool(report.findings or report.gaps or chosen)
+        needs_docs = bool(report.findings or report.gaps or report.suspects or chosen)
         if self._wanted is not None:
             chosen = list(islice(_best_of(verdicts), self._wanted))
         places = {gap: _place(gap, one.topic.ranking) for one in verdicts for gap in one.gaps}
+        ranked = [self._suspect(*one) for one in chosen]
+        topics = (self._topic(one, one.sections if explains_topics else ()) for one in verdicts)
         return replace(
             report,
-            suspects=tuple(self._suspect(*one) for one in chosen),
+            suspects=_merged(ranked, report.suspects)[: self._wanted],
             gaps=tuple(replace(gap, place=places.get(gap)) for gap in report.gaps),
-            topics=tuple(
-                self._topic(one, one.sections if explains_topics else ()) for one in verdicts
-            ),
+            topics=tuple(_with_unproved(topic, report.suspects) for topic in topics),
             needs_docs=needs_docs,
         )
 
@@ -141,6 +141,26 @@ class RankedRange:
         if not self._scope.is_generated(suspect.path, self._index.pages[suspect.path].text):
             return suspect
         return replace(suspect, reason=f"{suspect.reason} This page is generated: regenerate it.")
+
+
+def _merged(ranked: Sequence[Suspect], unproved: Sequence[Suspect]) -> tuple[Suspect, ...]:
+    """A rule's suspect gives its reason to the section that holds it, or else follows the best."""
+    sections, others = list(ranked), []
+    for one in reversed(unproved):
+        for at, section in enumerate(sections):
+            if section.path == one.path and section.line <= one.line <= section.end_line:
+                sections[at] = replace(section, reason=one.reason, evidence=one.evidence)
+                break
+        else:
+            others.append(one)
+    return (*sections[:1], *reversed(others), *sections[1:])
+
+
+def _with_unproved(topic: Topic, unproved: Sequence[Suspect]) -> Topic:
+    own = [one for one in unproved if any(line.path in topic.paths for line in one.evidence)]
+    if not (own and topic.suspects):
+        return topic
+    return replace(topic, suspects=_merged(topic.suspects, own), needs_docs=True)
 
 
 def _has_code(change: Change) -> bool:

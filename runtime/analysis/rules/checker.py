@@ -21,6 +21,8 @@ from docsfab.runtime.analysis.rules.rule import CodeChange, Rule, RuleContext, V
 @dataclass
 class CheckResult:
     findings: list[Finding] = field(default_factory=list)
+    # What a rule matched without proof, in lines that have no finding.
+    unproved: list[Finding] = field(default_factory=list)
     # As `path:line`, the lines that would be findings but speak of the past.
     history_lines: set[str] = field(default_factory=set)
     limitations: list[Limitation] = field(default_factory=list)
@@ -74,14 +76,21 @@ class Checker:
                     key = place.path, place.line, place.column + len(place.text)
                     by_place.setdefault(key, []).append(_Reported(rule, violation))
         by_line: dict[tuple[str, int, str, str | None], list[_Reported]] = {}
+        unproved = []
         for _, rivals in sorted(by_place.items()):
-            rule, violation = _best(rivals)
+            proved = [each for each in rivals if each.violation.is_proved]
+            rule, violation = _best(proved or rivals)
             place = violation.place
-            if not _may_be_fixed(context, pages[place.path], place):
+            if not (proved and _may_be_fixed(context, pages[place.path], place)):
                 violation = violation._replace(replacement=None)
-            same = by_line.setdefault((*place[:2], place.text, violation.replacement), [])
-            same.append(_Reported(rule, violation))
+            if proved:
+                same = by_line.setdefault((*place[:2], place.text, violation.replacement), [])
+                same.append(_Reported(rule, violation))
+            else:
+                unproved.append(_finding([_Reported(rule, violation)], pages[place.path]))
         result.findings = [_finding(same, pages[path]) for (path, *_), same in by_line.items()]
+        settled = {key[:2] for key in by_line}
+        result.unproved = [each for each in unproved if (each.path, each.line) not in settled]
         return result
 
 

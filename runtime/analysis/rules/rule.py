@@ -66,6 +66,8 @@ class Violation(NamedTuple):
     fields: Mapping[str, object]
     # The text that the code shows to be right in this place.
     replacement: str | None = None
+    # Without proof the place is only a suspect, and fails no build.
+    is_proved: bool = True
 
 
 Check = Callable[[RuleContext], Iterator[Violation]]
