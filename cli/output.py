@@ -43,8 +43,7 @@ def show_refusal(refusal: Refusal, *, as_json: bool, cause: BaseException | None
 
         print(inert("".join(traceback.format_exception(cause))), file=sys.stderr)
     if as_json:
-        body = {"code": refusal.code, "message": refusal.message, "nextAction": refusal.next_action}
-        show_json("docsfab-operator-error", body)
+        show_json("docsfab-operator-error", refusal.as_json())
     else:
         message, advice = (log_line(text, 4_000) for text in (refusal.message, refusal.next_action))
         for line in refusal_lines(Refusal(refusal.code, message, advice)):

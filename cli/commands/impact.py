@@ -86,8 +86,7 @@ def run(arguments: argparse.Namespace) -> Exit:
             delivered = delivery.deliver_report(report).as_json()
         except Refusal as why:
             # The run's one JSON object must still hold the findings.
-            error = {"code": why.code, "message": why.message, "nextAction": why.next_action}
-            finish(arguments, "impact", left, extra | {"delivery": {"error": error}})
+            finish(arguments, "impact", left, extra | {"delivery": {"error": why.as_json()}})
             return Exit.FAILED
         return finish(arguments, "impact", left, extra | delivered)
     status = finish(arguments, "impact", left)

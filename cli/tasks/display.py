@@ -1,27 +1,16 @@
 """A task's progress on stderr, which is usually a CI log."""
 
 import asyncio
-import re
 import shutil
 import sys
 
 from docsfab.cli.output import wants_colour
-from docsfab.runtime.analysis.findings.log_safety import log_line
+from docsfab.runtime.analysis.findings.log_safety import log_block
 from docsfab.runtime.system.text.inert import one_line
 from docsfab.runtime.system.text.styles import paint
 from docsfab.runtime.terminal.plain import PlainDisplay
 
-_RUNNER_COMMAND = re.compile(r"^(\s*):(?=:[A-Za-z].*::)")
 _ERASE_LINE = "\r\x1b[K"
-
-
-def log_text(text: str) -> str:
-    """Outside text of any length, in which no line is a command to a CI runner."""
-    lines = (
-        "\t".join(log_line(part, sys.maxsize) for part in line.split("\t"))
-        for line in text.replace("\r\n", "\n").split("\n")
-    )
-    return "\n".join(_RUNNER_COMMAND.sub(r"\1:·", line) for line in lines)
 
 
 class TaskDisplay(PlainDisplay):
@@ -37,7 +26,7 @@ class TaskDisplay(PlainDisplay):
         if self.colour:
             self._draw(text)
         elif not self._quiet:
-            super().write(log_text(text))
+            super().write(log_block(text))
 
     def set_status(self, text: str) -> None:
         if self.colour:

@@ -4,10 +4,10 @@ import shlex
 from collections.abc import Iterator, Sequence
 
 from docsfab.cli.output import Exit, show, show_json
-from docsfab.cli.tasks.display import log_text
 from docsfab.runtime.agent.tasks.checking import verdict_line
 from docsfab.runtime.agent.tasks.opening import OpenTask
 from docsfab.runtime.agent.tasks.result import FINISHED, Status, TaskResult
+from docsfab.runtime.analysis.findings.log_safety import log_block
 from docsfab.runtime.state.checks.process import MORE_TIME
 from docsfab.runtime.system.text.inert import one_line
 from docsfab.runtime.system.text.styles import Line, Span, paint
@@ -43,7 +43,7 @@ def conclude(task: OpenTask, result: TaskResult, flags: Sequence[str], *, as_jso
 
 
 def _log_span(span: Span) -> Span:
-    return log_text(span) if isinstance(span, str) else (span[0], log_text(span[1]))
+    return log_block(span) if isinstance(span, str) else (span[0], log_block(span[1]))
 
 
 def _opening_lines(result: TaskResult) -> Iterator[Line]:

@@ -17,6 +17,9 @@ class Refusal(Exception):
     def __str__(self) -> str:
         return f"{self.message} [{self.code}]\nNext: {self.next_action}"
 
+    def as_json(self) -> dict[str, str]:
+        return {"code": self.code, "message": self.message, "nextAction": self.next_action}
+
 
 def as_refusal(error: BaseException) -> Refusal:
     """Any failure in the form that people see, so that none ends as a traceback."""

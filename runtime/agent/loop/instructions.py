@@ -6,6 +6,7 @@ from docsfab.runtime.agent.tools.workspace import Workspace
 from docsfab.runtime.system.credentials.masking import mask
 from docsfab.runtime.system.refusal import Refusal
 from docsfab.runtime.system.text.clipping import clip
+from docsfab.runtime.system.text.encoding import to_plain_text
 
 _ROLE = """\
 You are docsfab. You work with a maintainer on the documentation of their git repository: you keep \
@@ -45,6 +46,5 @@ def _style_guide(workspace: Workspace) -> str:
     with suppress(Refusal, OSError):
         if (workspace.repository.root / _STYLE_GUIDE).exists():
             _, data = workspace.text_file(_STYLE_GUIDE)
-            text = data.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
-            return clip(mask(text).strip(), _STYLE_GUIDE_BYTES)
+            return clip(mask(to_plain_text(data)).strip(), _STYLE_GUIDE_BYTES)
     return ""

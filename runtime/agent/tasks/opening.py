@@ -26,8 +26,6 @@ from docsfab.runtime.system.git.repository import Repository
 from docsfab.runtime.system.refusal import Refusal
 from docsfab.runtime.system.settings.root import Root
 
-_TRANSCRIPT_DAMAGED = "[session-transcript-damaged]"
-
 
 @dataclass(frozen=True)
 class OpenTask:
@@ -95,7 +93,7 @@ def reopen_task(
         _require_same_task(run.record, repository, terms, given)
         transcript = _open_journal(store, run.record)
         state = TaskState.of(transcript.entries)
-        state.is_damaged |= any(_TRANSCRIPT_DAMAGED in warning for warning in transcript.warnings)
+        state.is_damaged |= transcript.has_damaged_lines
         questions, answers = list(state.questions.values()), {}
         if answers_file:
             answers = read_answers(answers_file, questions, most_bytes, state.answers)

@@ -18,6 +18,7 @@ from docsfab.runtime.system.processes.offload import in_thread
 from docsfab.runtime.system.refusal import Refusal
 from docsfab.runtime.system.text.amounts import counted
 from docsfab.runtime.system.text.clipping import clip
+from docsfab.runtime.system.text.encoding import to_plain_text
 from docsfab.runtime.system.text.lines import split_lines
 
 # The text of an attached change, PDF or DOCX by its label; None for any other name.
@@ -71,7 +72,7 @@ def _read(workspace: Workspace, arguments: ReadArguments) -> Output:
 
 def _excerpt(workspace: Workspace, arguments: ReadArguments, path: str, data: bytes) -> Output:
     # Masked before it is cut, so that a range cannot show the inside of a private key.
-    lines = split_lines(mask(data.decode("utf-8-sig", errors="replace")).replace("\r\n", "\n"))
+    lines = split_lines(mask(to_plain_text(data)))
     first = max(1, arguments.start_line)
     if first > max(1, len(lines)):
         total = counted(len(lines), "line")

@@ -3,16 +3,15 @@
 import json
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import MISSING, dataclass, fields
-from functools import cache
 from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar, get_args, get_origin
 
 from docsfab.runtime.state.sessions.messages import Json, ToolDefinition
 from docsfab.runtime.system.refusal import Refusal
 from docsfab.runtime.system.text.styles import Line
+from docsfab.runtime.system.validation import validator_of
 
 if TYPE_CHECKING:
     from _typeshed import DataclassInstance
-    from pydantic import TypeAdapter
 
 A = TypeVar("A", bound="DataclassInstance")
 
@@ -58,7 +57,7 @@ class Tool(Generic[A]):
         present = {name: value for name, value in given.items() if value is not None}
         try:
             json.dumps(present, ensure_ascii=False).encode()
-            arguments: A = _adapter(self.arguments).validate_python(present)
+            arguments = validator_of(self.arguments).validate_python(present)
         except UnicodeEncodeError:
             raise Refusal(
                 "tool-arguments-invalid",
@@ -73,13 +72,6 @@ class Tool(Generic[A]):
                 "tool-arguments-invalid", f"{faults}.", f"Call it as {self.name}({names})."
             ) from None
         return arguments
-
-
-@cache
-def _adapter(arguments: type) -> "TypeAdapter[Any]":
-    from pydantic import TypeAdapter
-
-    return TypeAdapter(arguments)
 
 
 def _schema(annotation: Any) -> Json:

@@ -20,7 +20,7 @@ _VERSION = 1
 _INVALID = "baseline-invalid"
 _FIELDS = ("command", "path", "code", "subject", "fingerprint")
 
-Entry = dict[str, str]
+_Entry = dict[str, str]
 
 
 def without_baselined(report: Report, file: Path) -> Report:
@@ -57,7 +57,7 @@ def update_baseline(report: Report, file: Path, command: str, selection: Sequenc
     write_atomically(file, json.dumps(body, indent=2).encode() + b"\n", mode)
 
 
-def _load(file: Path) -> list[Entry] | None:
+def _load(file: Path) -> list[_Entry] | None:
     if (text := read_saved_text(file, _INVALID)) is None:
         return None
     if not text.strip():

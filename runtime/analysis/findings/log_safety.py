@@ -5,11 +5,12 @@ Runners obey a line that starts with `::`, and `##[`, `##vso[` or `##teamcity[` 
 
 import json
 import re
+import sys
 
 from docsfab.runtime.system.text.inert import one_line
 
 _COMMAND = re.compile(r"(?i)(?<=#)#(?=(?:vso|teamcity)?\[)")
-_LEADING_COLONS = re.compile(r"^(\s*)::")
+_LEADING_COMMAND = re.compile(r"^(\s*):(?=:[A-Za-z].*::)")
 _OTHER_LINE_BREAKS = re.compile("[\u2028\u2029]")
 
 
@@ -24,9 +25,12 @@ def log_path(path: str) -> str:
 
 
 def log_block(text: str) -> str:
-    """Several lines, each safe at its start and never cut."""
-    lines = (log_line(line, 1_000_000) for line in text.split("\n"))
-    return "\n".join(_LEADING_COLONS.sub(r"\1: :", line) for line in lines)
+    """Several lines, each safe at its start and never cut. Tabs stay."""
+    lines = (
+        "\t".join(log_line(part, sys.maxsize) for part in line.split("\t"))
+        for line in text.replace("\r\n", "\n").split("\n")
+    )
+    return "\n".join(_LEADING_COMMAND.sub(r"\1:·", line) for line in lines)
 
 
 def log_json(data: object) -> str:

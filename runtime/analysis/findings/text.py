@@ -1,6 +1,5 @@
 """A report for people, laid out like a compiler's."""
 
-import unicodedata
 from collections.abc import Iterator, Sequence
 
 from docsfab.runtime.analysis.findings.log_safety import log_line, log_path
@@ -15,9 +14,8 @@ from docsfab.runtime.analysis.findings.model import (
 )
 from docsfab.runtime.system.credentials.masking import holds_credential
 from docsfab.runtime.system.text.amounts import counted
-from docsfab.runtime.system.text.styles import Span, Style
-
-Line = tuple[Span, ...]
+from docsfab.runtime.system.text.styles import Line, Style
+from docsfab.runtime.system.text.width import display_width
 
 _BRIEF = 15
 _PASSAGE_WIDTH = 110
@@ -120,7 +118,7 @@ def _finding(finding: Finding, comparison: Comparison | None) -> Iterator[Line]:
     if before or subject or after:
         yield ("dim", f"{number} | "), before, (finding.severity, subject), after
     if subject:
-        underline = " " * _width(before) + "^" * _width(subject)
+        underline = " " * display_width(before) + "^" * display_width(subject)
         yield ("dim", f"{margin} | "), (finding.severity, underline)
     styles: dict[str, Style] = {"-": "removed", "+": "added", "=": "dim"}
     for evidence in finding.evidence:
@@ -148,13 +146,6 @@ def _excerpt(passage: str, subject: str, column: int | None) -> tuple[str, str, 
     room = max(20, _PASSAGE_WIDTH - len(subject) - min(len(after), 30))
     before = before if len(before) <= room else f"…{before[-room:]}"
     return before, subject, log_line(after, max(30, _PASSAGE_WIDTH - len(before + subject)))
-
-
-def _width(text: str) -> int:
-    return sum(
-        0 if unicodedata.combining(one) else 2 if unicodedata.east_asian_width(one) in "WF" else 1
-        for one in text
-    )
 
 
 def _brief(title: str, entries: Sequence[str]) -> Iterator[Line]:

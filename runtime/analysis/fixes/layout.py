@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import takewhile
 
 from docsfab.runtime.analysis.findings.model import Fix
+from docsfab.runtime.system.text.width import display_width
 
 _GRID_BORDER = re.compile(r"\s*\+[-=:][-=:+]*\+\s*")
 _PIPE_DELIMITER = re.compile(r"\s*(?:\|[ :]*-+[ :]*)+\|\s*")
@@ -48,7 +49,7 @@ class Layout:
             self._table = _table_at(lines, index, is_rst)
         if not all(_fits(lines, index, fix, self._table, is_rst) for fix in fixes):
             return False
-        width = _width(lines[index].rstrip())
+        width = display_width(lines[index].rstrip())
         # From the right, so that one fix does not move the next.
         for fix in sorted(fixes, key=lambda fix: -fix.column):
             self._table = _replace(lines, index, fix, self._table)
@@ -71,16 +72,16 @@ def _replace(lines: list[str], index: int, fix: Fix, table: _Table | None) -> _T
     """Returns the table as it is afterwards."""
     line, end = lines[index], fix.column + len(fix.old)
     head = line[: fix.column] + fix.new
-    if not (table and (cell_end := table.cell_end(line, _width(line[:end])))):
+    if not (table and (cell_end := table.cell_end(line, display_width(line[:end])))):
         lines[index] = head + (line[end:] if table else _realigned(lines, index, head, end))
         return table
     edge, stop = cell_end
     keeps_margin = table.separators != " " and line[stop - 1] == " "
     text = (head + line[end:stop]).rstrip() + " " * keeps_margin
-    extra = max(0, _width(text) - edge)
+    extra = max(0, display_width(text) - edge)
     for row in table.rows if extra else ():
         lines[row] = _widened(lines, row, table, edge, extra)
-    lines[index] = text + " " * (edge + extra - _width(text)) + line[stop:]
+    lines[index] = text + " " * (edge + extra - display_width(text)) + line[stop:]
     edges = [one + extra * (one >= edge) for one in table.edges]
     return _Table(table.rows, edges, table.separators)
 
@@ -90,14 +91,14 @@ def _realigned(lines: list[str], index: int, head: str, end: int) -> str:
     line = lines[index]
     if not (gap := _COLUMN_GAP.search(line, end)):
         return line[end:]
-    column = _width(line[: gap.end()])
+    column = display_width(line[: gap.end()])
     near = range(
         max(0, index - _LINES_OF_AN_ENTRY), min(len(lines), index + _LINES_OF_AN_ENTRY + 1)
     )
     if not any(_has_column(lines[row], column) for row in near if row != index):
         return line[end:]
     cell = line[end : gap.start()]
-    return cell + " " * max(2, column - _width(head + cell)) + line[gap.end() :]
+    return cell + " " * max(2, column - display_width(head + cell)) + line[gap.end() :]
 
 
 def _has_column(line: str, column: int) -> bool:
@@ -166,7 +167,7 @@ def _is_in_csv_table(lines: list[str], index: int) -> bool:
 
 def _fit_adornments(lines: list[str], title: int, width: int, is_rst: bool) -> None:
     """A line under or over a title must reach its end. One that matched it goes on matching."""
-    now = _width(lines[title].rstrip())
+    now = display_width(lines[title].rstrip())
     for row in (title + 1, title - 1) if is_rst else (title + 1,):
         line = lines[row].rstrip() if 0 <= row < len(lines) else ""
         rule = (_ADORNMENT if is_rst else _SETEXT_UNDERLINE).fullmatch(line.lstrip())
@@ -186,21 +187,13 @@ def _run_around(lines: list[str], index: int, pattern: str) -> range:
 
 def _columns(line: str, mark: str) -> list[int]:
     found = re.finditer(rf"(?<!\\)[{mark}]", line)
-    return [_width(line[: one.start()]) for one in found]
-
-
-def _width(text: str) -> int:
-    if text.isascii():
-        return len(text)
-    from rich.cells import cell_len
-
-    return cell_len(text)
+    return [display_width(line[: one.start()]) for one in found]
 
 
 def _index_at(line: str, column: int) -> int:
     if line.isascii():
         return column
     index, at = 0, 0
-    while index < len(line) and (at < column or not _width(line[index])):
-        index, at = index + 1, at + _width(line[index])
+    while index < len(line) and (at < column or not display_width(line[index])):
+        index, at = index + 1, at + display_width(line[index])
     return index

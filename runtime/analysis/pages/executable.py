@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from docsfab.runtime.analysis.pages.active_html import active_html
 from docsfab.runtime.system.credentials.names import is_credential_file
+from docsfab.runtime.system.text.encoding import plain_text
 
 _RUNS = (
     "ipython|jupyter-execute|jupyter-input|exec|exec[-_]code|plot|bokeh-plot|altair-plot|runblock"
@@ -42,7 +43,7 @@ def executable_parts(
     path: str, text: str, *, as_mdx: bool, as_template: bool = False
 ) -> Iterator[tuple[str, str]]:
     """Each such part as its kind, in words, and its text."""
-    text = text.replace("\r\n", "\n").removeprefix("\ufeff")
+    text = plain_text(text)
     for part in active_html(path, text):
         yield "a script or other active HTML", part
     for pattern in _EXECUTING:

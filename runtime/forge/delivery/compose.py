@@ -8,6 +8,7 @@ from docsfab.runtime.analysis.findings.model import Evidence, Finding, Gap, Repo
 from docsfab.runtime.analysis.findings.text import comparison_sentence, totals_sentence
 from docsfab.runtime.forge.delivery.markup import code, diff_block, prose
 from docsfab.runtime.forge.delivery.model import DraftOutcome, PageChange, Proposal
+from docsfab.runtime.system.text.encoding import to_text
 
 T = TypeVar("T")
 
@@ -60,7 +61,7 @@ def _opening(proposal: Proposal) -> str:
 
 
 def _patch(patch: bytes) -> str:
-    block = diff_block(patch.decode(errors="surrogateescape")) if len(patch) < _LONG_BYTES else None
+    block = diff_block(to_text(patch)) if len(patch) < _LONG_BYTES else None
     if not block or len(block) > _LONG_BYTES:
         return "The patch is too long or unfit for a comment; deliver it as a draft instead."
     # A comment cannot keep CRLF.

@@ -69,8 +69,7 @@ class Remote:
 
     def fetch_commits(self, commits: Sequence[str], depth: int) -> None:
         """With this much history each. A complete clone stays complete."""
-        is_shallow = self.repository.text("rev-parse", "--is-shallow-repository") == "true"
-        limit = [f"--depth={depth}"] if is_shallow else []
+        limit = [f"--depth={depth}"] if self.repository.is_shallow() else []
         self._run("history-unreachable", "fetch", *_QUIET_FETCH, *limit, "--", self.url, *commits)
 
     def branches(self) -> dict[str, str]:

@@ -5,12 +5,11 @@ import time
 from collections.abc import AsyncIterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache
 from typing import Any, TypeVar
 
 import anyio
 import httpx
-from pydantic import TypeAdapter, ValidationError
+from pydantic import ValidationError
 from pydantic_core import from_json
 
 from docsfab.runtime.forge.forges.hosts import Login
@@ -21,6 +20,7 @@ from docsfab.runtime.system.refusal import Refusal
 from docsfab.runtime.system.settings.limits import Limits, how_to_raise
 from docsfab.runtime.system.text.amounts import age, size
 from docsfab.runtime.system.text.inert import one_line
+from docsfab.runtime.system.validation import validator_of
 
 T = TypeVar("T")
 Query = Mapping[str, str | int]
@@ -178,12 +178,11 @@ class Api:
                 f"To read it, {how_to_raise('forge_reply_bytes')}.",
             )
         try:
-            parsed: T = _adapter(shape).validate_json(reply.body)  # type: ignore[arg-type]
+            return validator_of(shape).validate_json(reply.body)
         except ValidationError as error:
             place = ".".join(map(str, error.errors()[0]["loc"]))
             fault = f"it has no valid {place}" if place else "it is not the JSON of this API"
             raise self.invalid(fault) from None
-        return parsed
 
     def invalid(self, fault: str) -> Refusal:
         message = f"{self.host.name} gave an answer that cannot be used: {fault}."
@@ -208,11 +207,6 @@ class Api:
             return Refusal("forge-login-rejected", message, f"Get a new token. {advice}")
         message = f"{said}: {token} lacks the permission."
         return Refusal("forge-forbidden", message, "Use a token with that scope and role.")
-
-
-@cache
-def _adapter(shape: type) -> TypeAdapter[Any]:
-    return TypeAdapter(shape)
 
 
 def _rate_limit_wait(reply: ApiResponse) -> float | None:

@@ -29,11 +29,11 @@ def open_client(host: ForgeHost, limits: Limits) -> httpx.AsyncClient:
     try:
         httpx.URL(host.url).raw_host.decode().encode("idna")
         return make_client(host.url, limits.forge_timeout_seconds)
-    except (httpx.InvalidURL, ValueError, OSError, ImportError) as error:
+    except (httpx.InvalidURL, ValueError) as error:
         raise Refusal(
             "forge-unreachable",
             f"No connection to {host.name} can be set up: {str(error).rstrip('.')}.",
-            "Check the host's name, the proxy variables and SSL_CERT_FILE.",
+            "Check the host's name.",
         ) from None
 
 

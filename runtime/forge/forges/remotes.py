@@ -55,15 +55,19 @@ def read_known_projects(
     repository: Repository, layers: Layers, related: Sequence[str]
 ) -> KnownProjects:
     hosts = named_hosts(layers)
-    listing = repository.text("remote", "-v")
     remotes = {
         name: project
-        for name, url in re.findall(r"(?m)^(.+)\t(.+) \(fetch\)", listing)
+        for name, url in remote_urls(repository).items()
         if (project := locate_remote(url, hosts))
     }
     hosts = [*(project.host for project in remotes.values()), *hosts]
     known = KnownProjects(remotes)
     return KnownProjects(remotes, tuple(_locate_related(text, hosts, known) for text in related))
+
+
+def remote_urls(repository: Repository) -> dict[str, str]:
+    """The address that each remote is fetched from."""
+    return dict(re.findall(r"(?m)^(.+)\t(.+) \(fetch\)", repository.text("remote", "-v")))
 
 
 def locate_remote(url: str, hosts: Sequence[ForgeHost]) -> ProjectAddress | None:

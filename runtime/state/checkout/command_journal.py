@@ -14,8 +14,9 @@ from docsfab.runtime.state.checkout.writing import current_bytes
 from docsfab.runtime.state.sessions import layout
 from docsfab.runtime.state.sessions.entries import decode
 from docsfab.runtime.state.sessions.listing import newest_first
-from docsfab.runtime.state.sessions.opening import lock_transcript, start_transcript
+from docsfab.runtime.state.sessions.opening import start_transcript
 from docsfab.runtime.state.sessions.storage import FileStorage
+from docsfab.runtime.system.files.locks import try_lock
 from docsfab.runtime.system.git.repository import Repository
 
 # Edits that are older than this many writes have long been committed.
@@ -63,7 +64,7 @@ def _prune(repository: Repository) -> None:
     """Once a write is over, the undo patch holds all that its copies did."""
     kept = 0
     for journal in _journals(repository):
-        if (descriptor := lock_transcript(journal)) is None:
+        if (descriptor := try_lock(journal)) is None:
             continue
         try:
             if repository.write_marker.exists():

@@ -4,13 +4,13 @@ import re
 
 from docsfab.runtime.system.credentials.masking import MASK, mask
 from docsfab.runtime.system.refusal import Refusal
-from docsfab.runtime.system.text.encoding import BYTE_ORDER_MARK
+from docsfab.runtime.system.text.encoding import BYTE_ORDER_MARK, plain_text
 from docsfab.runtime.system.text.lines import LineMatcher, split_lines
 
 
 def replace_once(text: str, old: str, new: str) -> str:
     """Line ends in `old` match either kind, since a model cannot see which the page has."""
-    old = _plain(old)
+    old = plain_text(old)
     if not old:
         raise Refusal("edit-text-empty", "old_text is empty.", "Give the exact text to replace.")
     pattern = re.compile(r"(?:\r\n|(?<!\r)\n)".join(map(re.escape, old.split("\n"))))
@@ -23,13 +23,13 @@ def replace_once(text: str, old: str, new: str) -> str:
             f"old_text is there more than once (lines {first_line} and {second_line}).",
             "Give a longer old_text, such as the whole line, that occurs only once.",
         )
-    replacement = _with_line_ends(found[0], _plain(new), _usual_line_end(text))
+    replacement = _with_line_ends(found[0], plain_text(new), _usual_line_end(text))
     return text[: found.start()] + replacement + text[found.end() :]
 
 
 def rewrite(text: str, new: str) -> str:
     mark = BYTE_ORDER_MARK if text.startswith(BYTE_ORDER_MARK) else ""
-    return mark + _with_line_ends(text.removeprefix(mark), _plain(new), _usual_line_end(text))
+    return mark + _with_line_ends(text.removeprefix(mark), plain_text(new), _usual_line_end(text))
 
 
 def _advice(text: str, old: str) -> str:
@@ -42,13 +42,9 @@ def _advice(text: str, old: str) -> str:
         words = set(re.findall(r"\w+", line.lower()))
         return len(words & wanted) / (len(words | wanted) or 1)
 
-    if not likeness(nearest := max(_plain(mask(text)).split("\n"), key=likeness)):
+    if not likeness(nearest := max(plain_text(mask(text)).split("\n"), key=likeness)):
         return "Read the file, and copy the text exactly."
     return f"Call edit again with text that is there. The nearest line is:\n{nearest[:400]}"
-
-
-def _plain(text: str) -> str:
-    return text.removeprefix(BYTE_ORDER_MARK).replace("\r\n", "\n")
 
 
 def _usual_line_end(text: str) -> str:

@@ -21,6 +21,7 @@ from docsfab.runtime.system.files.durable import write_private
 from docsfab.runtime.system.git.repository import Repository
 from docsfab.runtime.system.refusal import Refusal
 from docsfab.runtime.system.text.amounts import counted
+from docsfab.runtime.system.validation import validator_of
 
 _MARKER_VERSION = 1
 
@@ -154,10 +155,9 @@ def _read_marker(repository: Repository) -> _Marker | None:
     if not (file.exists() and (encoded := file.read_bytes())):
         file.unlink(missing_ok=True)
         return None
-    from pydantic import TypeAdapter
 
     with suppress(ValueError):
-        marker = TypeAdapter(_Marker).validate_python(json.loads(encoded))
+        marker = validator_of(_Marker).validate_python(json.loads(encoded))
         if marker.version == _MARKER_VERSION:
             return marker
     raise Refusal(

@@ -8,6 +8,7 @@ from docsfab.runtime.system.credentials.names import is_credential_file
 from docsfab.runtime.system.git.objects import stream_blobs
 from docsfab.runtime.system.git.repository import Repository, split_paths
 from docsfab.runtime.system.git.snapshots import CommitSnapshot, IndexSnapshot
+from docsfab.runtime.system.text.encoding import to_plain_text
 
 _LARGEST_FILE = 1 << 20
 # Ignored files are listed too, since `.env` is one, but not the installed packages.
@@ -20,7 +21,7 @@ def credential_texts(checkout: Path) -> set[str]:
         return set()
     repository = Repository.discover(checkout)
     contents = (*_on_disk(repository), *_stored(repository))
-    return {data.decode("utf-8-sig", errors="replace") for data in contents if b"\0" not in data}
+    return {to_plain_text(data) for data in contents if b"\0" not in data}
 
 
 def _on_disk(repository: Repository) -> Iterator[bytes]:

@@ -10,6 +10,7 @@ from docsfab.runtime.state.extraction.model import Format, NoText, Omission
 from docsfab.runtime.state.extraction.notebook import read_notebook
 from docsfab.runtime.state.extraction.pdf import read_pdf
 from docsfab.runtime.system.settings.limits import Limits
+from docsfab.runtime.system.text.encoding import to_plain_text
 from docsfab.runtime.system.text.inert import one_line
 
 
@@ -64,7 +65,7 @@ def _read(format: Format, data: bytes, bound: int) -> tuple[str, list[Omission]]
 
 
 def _decode(data: bytes) -> tuple[str, list[Omission]]:
-    text = data.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
+    text = to_plain_text(data)
     if text.count("\ufffd") == data.count("\ufffd".encode()):
         return text, []
     summary = "Some bytes are not UTF-8 and show as \ufffd; save the file as UTF-8."

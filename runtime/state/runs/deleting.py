@@ -7,6 +7,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from docsfab.runtime.state.runs.listing import read_stored
+from docsfab.runtime.state.runs.records import NEEDS_INPUT
 from docsfab.runtime.state.runs.store import RunStore, in_progress
 from docsfab.runtime.system.deletion.plan import DeletionPlan, plan_deletion
 from docsfab.runtime.system.deletion.removal import Removal, carry_out, mismatch
@@ -59,7 +60,7 @@ def delete(store: RunStore, ids: Sequence[str], planned: DeletionPlan, token: st
         # Only a run that waits for answers can start again under the deletion.
         for run_id in ids:
             if (
-                read_stored(store, run_id).status == "needs-input"
+                read_stored(store, run_id).status == NEEDS_INPUT
                 and store.lock_path(run_id).exists()
             ):
                 locks.enter_context(store.locked(run_id))

@@ -11,8 +11,8 @@ from typing import Any
 
 from docsfab.runtime.state.runs import records
 from docsfab.runtime.state.runs.records import RunKind, RunRecord
-from docsfab.runtime.state.sessions.opening import lock_transcript
 from docsfab.runtime.system.files.durable import make_private_folder, write_private
+from docsfab.runtime.system.files.locks import try_lock
 from docsfab.runtime.system.refusal import Refusal
 from docsfab.runtime.system.text.inert import one_line
 
@@ -78,7 +78,7 @@ class RunStore:
             ) from None
 
     def is_running(self, run_id: str) -> bool:
-        if (descriptor := lock_transcript(self.lock_path(run_id))) is None:
+        if (descriptor := try_lock(self.lock_path(run_id))) is None:
             return self.lock_path(run_id).exists()
         os.close(descriptor)
         return False
@@ -110,7 +110,7 @@ class RunStore:
     def locked(self, run_id: str) -> Iterator[None]:
         make_private_folder(self.folder(run_id))
         os.close(os.open(self.lock_path(run_id), os.O_CREAT | os.O_NOFOLLOW, 0o600))
-        if (descriptor := lock_transcript(self.lock_path(run_id))) is None:
+        if (descriptor := try_lock(self.lock_path(run_id))) is None:
             raise in_progress(run_id)
         try:
             yield

@@ -14,8 +14,8 @@ from docsfab.runtime.state.sessions.layout import FORMAT_VERSION, Header
 from docsfab.runtime.state.sessions.listing import newest_first
 from docsfab.runtime.state.sessions.messages import ToolResult
 from docsfab.runtime.system.files.durable import make_private_folder, sync_folder
+from docsfab.runtime.system.files.locks import APPEND_FLAGS, try_lock
 
-_OPEN_FLAGS = os.O_RDWR | os.O_APPEND | os.O_NOFOLLOW
 _HOST_KIND = re.compile(rb'\{"type":"host","kind":"([\w-]+)"')
 
 
@@ -28,6 +28,7 @@ class OpenTranscript:
     entries: tuple[Entry, ...] = ()
     warnings: tuple[str, ...] = ()
     resumed: bool = False
+    has_damaged_lines: bool = False
     # Started only because the latest session was open elsewhere.
     is_spare: bool = False
 
@@ -39,7 +40,7 @@ class OpenTranscript:
 def start_transcript(folder: Path, digest: str) -> OpenTranscript:
     make_private_folder(folder)
     path = folder / layout.new_transcript_name()
-    descriptor = os.open(path, _OPEN_FLAGS | os.O_CREAT | os.O_EXCL, 0o600)
+    descriptor = os.open(path, APPEND_FLAGS | os.O_CREAT | os.O_EXCL, 0o600)
     try:
         # Locked before it has a header, so that no one else can take it for theirs.
         fcntl.flock(descriptor, fcntl.LOCK_EX)
@@ -86,7 +87,7 @@ def peek_header(path: Path) -> Header | None:
 
 def open_transcript(path: Path) -> OpenTranscript | None:
     """None if another process holds it. The lock is taken before anything is read."""
-    if (descriptor := lock_transcript(path)) is None:
+    if (descriptor := try_lock(path)) is None:
         return None
     try:
         return _read(path, descriptor)
@@ -94,13 +95,6 @@ def open_transcript(path: Path) -> OpenTranscript | None:
         os.close(descriptor)
         raise
 
-
-def lock_transcript(path: Path) -> int | None:
-    """A descriptor that holds the lock, or None if the session is open or has just been deleted."""
-    try:
-        descriptor = os.open(path, _OPEN_FLAGS)
-    except FileNotFoundError:
-        return None
     with suppress(BlockingIOError):
         fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
         if os.fstat(descriptor).st_nlink:
@@ -138,7 +132,14 @@ def _read(path: Path, descriptor: int) -> OpenTranscript:
             f"{path} is damaged at {numbers}{more}. The bytes stay in place and all other lines "
             "are in use. Start with --new for a clean session. [session-transcript-damaged]"
         )
-    return OpenTranscript(path, descriptor, tuple(entries), tuple(warnings), resumed=True)
+    return OpenTranscript(
+        path,
+        descriptor,
+        tuple(entries),
+        tuple(warnings),
+        resumed=True,
+        has_damaged_lines=bool(damaged),
+    )
 
 
 def _with_stored_text(entry: Entry, copies: Copies) -> Entry:

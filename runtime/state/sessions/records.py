@@ -2,14 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import TYPE_CHECKING, Generic, Protocol, TypeVar
 
 from docsfab.runtime.state.sessions.entries import Entry, HostEntry
+from docsfab.runtime.system.validation import validator_of
 
 if TYPE_CHECKING:
     from _typeshed import DataclassInstance
-    from pydantic import TypeAdapter
 
 D = TypeVar("D", bound="DataclassInstance")
 
@@ -38,19 +37,13 @@ class RecordKind(Generic[D]):
         """None for an entry that is damaged or has another version."""
         try:
             known = entry.version == self.version
-            return self._adapter.validate_python(entry.data) if known else None
+            return validator_of(self.shape).validate_python(entry.data) if known else None
         except ValueError:
             return None
 
     def all_in(self, entries: Iterable[Entry]) -> Sequence[D | None]:
         """Each record of this kind, in order, with None for one that cannot be validated."""
         return [self.read(e) for e in entries if isinstance(e, HostEntry) and e.kind == self.name]
-
-    @cached_property
-    def _adapter(self) -> "TypeAdapter[D]":
-        from pydantic import TypeAdapter
-
-        return TypeAdapter(self.shape)
 
 
 @dataclass(frozen=True)

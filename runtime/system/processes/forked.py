@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import NoReturn, TypeVar, cast
 
+from docsfab.runtime.system.processes.worker import worker_failed
 from docsfab.runtime.system.refusal import Refusal, as_refusal
 
 A = TypeVar("A")
@@ -35,11 +36,7 @@ def forked(prepare: Callable[[], Callable[[A], R]]) -> Iterator[Callable[[A], R]
             with open(from_them, "rb", closefd=False) as answer:
                 outcome = pickle.load(answer)
         except (EOFError, pickle.UnpicklingError):
-            raise Refusal(
-                "worker-failed",
-                "A worker process ended without an answer.",
-                "Try again; if it repeats, check the machine's free memory.",
-            ) from None
+            raise worker_failed("without an answer") from None
         if isinstance(outcome, Refusal):
             raise outcome
         return cast(R, outcome)

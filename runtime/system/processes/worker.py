@@ -19,15 +19,16 @@ def call_in_worker(work: Callable[P, R], *args: P.args, **kwargs: P.kwargs) -> R
     argv = [sys.executable, "-P", "-m", __name__]
     finished = children.run(argv, stdin=pickle.dumps((work, args, kwargs)))
     if finished.returncode:
-        raise Refusal(
-            "worker-failed",
-            f"A worker process ended with status {finished.returncode}.",
-            "Try again; if it repeats, check the machine's free memory.",
-        )
+        raise worker_failed(f"with status {finished.returncode}")
     outcome = pickle.loads(finished.stdout)
     if isinstance(outcome, Refusal):
         raise outcome
     return cast(R, outcome)
+
+
+def worker_failed(how: str) -> Refusal:
+    advice = "Try again; if it repeats, check the machine's free memory."
+    return Refusal("worker-failed", f"A worker process ended {how}.", advice)
 
 
 def main() -> None:

@@ -6,7 +6,6 @@ repository borrows its objects from there.
 """
 
 import os
-import re
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,7 +13,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from docsfab.runtime.forge.forges.hosts import web_url
-from docsfab.runtime.forge.forges.remotes import locate_remote
+from docsfab.runtime.forge.forges.remotes import locate_remote, remote_urls
 from docsfab.runtime.state.sessions.layout import repository_digest
 from docsfab.runtime.system.files.durable import make_private_folder
 from docsfab.runtime.system.git.repository import Repository
@@ -54,8 +53,8 @@ class ServedBranch:
     def refresh(self) -> ServedCommit:
         """Brings the store up to the branch's latest commit."""
         commit = self._source.resolve(self._served)
-        remotes = self._source.text("remote", "-v")
-        state = commit + remotes + self._source.text("for-each-ref", "refs/tags")
+        remotes = remote_urls(self._source)
+        state = commit + str(remotes) + self._source.text("for-each-ref", "refs/tags")
         if not self._latest or self._latest[0] != state:
             tags = self._source.text(
                 "for-each-ref", "--format=%(refname)", f"--merged={commit}", "refs/tags"
@@ -125,10 +124,10 @@ class ServedBranch:
         return f"refs/remotes/origin/{self.branch}"
 
 
-def _forge_remotes(listing: str) -> dict[str, str]:
+def _forge_remotes(urls: dict[str, str]) -> dict[str, str]:
     """Without the logins that an address may hold, and without folders of this machine."""
     return {
         name: web_url(url) if url.lower().startswith(("http:", "https:")) else url
-        for name, url in re.findall(r"(?m)^(.+)\t(.+) \(fetch\)", listing)
+        for name, url in urls.items()
         if locate_remote(url, [])
     }

@@ -11,8 +11,9 @@ import pytest
 from docsfab.runtime.state.sessions import deleting, layout
 from docsfab.runtime.state.sessions.copies import Copies
 from docsfab.runtime.state.sessions.listing import storage_summary
-from docsfab.runtime.state.sessions.opening import lock_transcript, start_transcript
+from docsfab.runtime.state.sessions.opening import start_transcript
 from docsfab.runtime.system.files.durable import write_private
+from docsfab.runtime.system.files.locks import try_lock
 from docsfab.runtime.system.settings.root import Root
 from support.command import docsfab
 from support.model_server import call
@@ -144,7 +145,7 @@ def test_an_open_session_is_refused_by_id_and_left_by_all(store, folder):
     before = tree(folder)
     closed = store(OTHER)
     token = sessions("delete", held.id)["confirmationToken"]
-    with open(lock_transcript(held.path)):
+    with open(try_lock(held.path)):
         assert sessions("delete", held.id, "--confirm", token)["code"] == "live-agent-session-open"
         assert [row["id"] for row in delete("--all")["sessions"]] == [closed.id]
     assert tree(folder) == before
@@ -153,7 +154,7 @@ def test_an_open_session_is_refused_by_id_and_left_by_all(store, folder):
 def test_a_session_opened_at_the_last_moment_keeps_all_its_files(store, folder, root):
     transcript = store()
     before, plan = tree(folder), deleting.plan_all(Root(root))
-    with open(lock_transcript(transcript.path)):
+    with open(try_lock(transcript.path)):
         assert deleting.delete(plan, plan.files.token).files.failed
     assert tree(folder) == before
 
@@ -188,7 +189,7 @@ def test_age_selects_by_the_last_write(store, root):
     oldest, old, held, recent = store(days=90), store(days=31), store(days=40), store(days=29)
     assert [row["id"] for row in delete("--older-than", "60")["sessions"]] == [oldest.id]
     assert deleting.sweep(Root(root), 0) == []
-    with open(lock_transcript(held.path)):
+    with open(try_lock(held.path)):
         assert deleting.sweep(Root(root), 30) == [["Removed 1 session older than 30 days."]]
     assert [t.path.exists() for t in (old, held, recent)] == [False, True, True]
 

@@ -67,7 +67,7 @@ def test_a_long_line_is_cut_around_its_subject():
     assert underline.index("^") == passage.index("--fast") + passage.count("長")
 
 
-def test_a_credential_that_spans_the_subject_is_screened():
+def test_a_credential_that_spans_the_subject_is_masked():
     guard("secret--fast-0123456789")
     finding = replace(FINDING, passage="Use secret--fast-0123456789 here")
     assert "0123456789" not in text(Report((replace(finding, fix=None),)))
