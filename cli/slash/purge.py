@@ -18,10 +18,10 @@ from docsfab.runtime.state.sessions.entries import encode
 from docsfab.runtime.state.sessions.opening import open_transcript
 from docsfab.runtime.state.sessions.storage import FileStorage
 from docsfab.runtime.state.sources import purging
-from docsfab.runtime.state.sources.quotations import Quotation, erase_quotations, find_quotations
+from docsfab.runtime.state.sources.quotations import Quotation, find_quotations
 from docsfab.runtime.state.sources.selection import UPDATE, Purged, Selection, Update
 from docsfab.runtime.system.deletion.plan import DeletionPlan
-from docsfab.runtime.system.deletion.removal import Removal, carry_out
+from docsfab.runtime.system.deletion.removal import Removal
 from docsfab.runtime.system.deletion.wording import deletion_lines
 from docsfab.runtime.system.git.snapshots import CommitSnapshot, WorkingSnapshot
 from docsfab.runtime.system.processes.offload import in_thread
@@ -84,12 +84,9 @@ class Purge:
         token: str,
         record: _RecordPurge,
     ) -> Removal:
-        # The copies go last: without them, a purge that was cut short could not find the rest.
-        if token == plan.token:
-            await anyio.to_thread.run_sync(erase_quotations, path, quotations)
-            if path == self.core.transcript.path:
-                self.agent.forget_source_text({one.result.text for one in quotations})
-        removal = await anyio.to_thread.run_sync(carry_out, plan, token, purging.MISMATCH)
+        removal = await anyio.to_thread.run_sync(purging.purge, path, plan, quotations, token)
+        if path == self.core.transcript.path:
+            self.agent.forget_source_text({one.result.text for one in quotations})
         await record(Purged(time.time(), len(removal.files)))
         return removal
 

@@ -231,6 +231,7 @@ def test_purge_takes_what_any_tool_result_quoted(checkout, chat, model, root):
     out = chat("read them", "/sources add docs/plan.md", "edit it", "/sources purge current")
     assert sum("ZEBRAQUARTZ" in result for result in model.requests[-1].results) == 2
     confirm = re.search(r"/sources purge \w+ --confirm \w+", out)[0]
+    confirm = confirm[:-20] + confirm[-20:].upper()
     for lines in ([confirm, "in this process"], ["in the next", confirm]):
         out = chat(*lines)
         assert "ZEBRAQUARTZ" not in model.requests[-1].text and "damaged" not in out

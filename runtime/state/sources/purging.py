@@ -1,14 +1,17 @@
-"""Finds the session whose stored source text is to go, and words the preview."""
+"""Finds the session whose stored source text is to go, previews the purge and carries it out."""
 
 import os
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
 from docsfab.runtime.state.sessions import layout
 from docsfab.runtime.state.sessions.copies import SOURCE_COPIES
 from docsfab.runtime.state.sessions.opening import peek_header
+from docsfab.runtime.state.sources.quotations import Quotation, erase_quotations
 from docsfab.runtime.state.sources.selection import Selection
 from docsfab.runtime.system.deletion.plan import DeletionPlan, plan_deletion
+from docsfab.runtime.system.deletion.removal import Removal, confirmed
 from docsfab.runtime.system.deletion.wording import deletion_lines
 from docsfab.runtime.system.files.durable import DRAFT_NAME
 from docsfab.runtime.system.refusal import Refusal
@@ -16,7 +19,7 @@ from docsfab.runtime.system.settings.root import Root
 from docsfab.runtime.system.text.amounts import counted
 from docsfab.runtime.system.text.styles import Line
 
-MISMATCH = "purge-confirmation-mismatch"
+_MISMATCH = "purge-confirmation-mismatch"
 
 _CHOICES: list[Line] = [
     [("bold", "Three different things")],
@@ -65,6 +68,17 @@ def plan_purge(state: Root, transcript: Path) -> DeletionPlan:
         return bool(re.fullmatch(f"/({layout.DIGEST}|{DRAFT_NAME})?", path.removeprefix(folder)))
 
     return plan_deletion(state.sessions, [folder], anchor=state.path, owns=is_ours)
+
+
+def purge(
+    transcript: Path, plan: DeletionPlan, quotations: Iterable[Quotation], token: str
+) -> Removal:
+    with confirmed(plan, token, _MISMATCH) as removal:
+        # The copies go last: without them, a purge that was cut short could not find the rest.
+        erase_quotations(transcript, quotations)
+        for target in plan.targets:
+            removal.remove(target)
+    return removal
 
 
 def quotation_lines(verb: str, count: int) -> list[Line]:
