@@ -12,6 +12,7 @@ from docsfab.runtime.analysis.pages.markdown import MarkdownScanner, front_matte
 from docsfab.runtime.analysis.pages.rst import RstScanner
 from docsfab.runtime.analysis.pages.scope import Markup, markup_of
 from docsfab.runtime.system.git.snapshots import Snapshot, Unread
+from docsfab.runtime.system.text.encoding import plain_text, to_plain_text
 
 
 class Page:
@@ -21,12 +22,9 @@ class Page:
     is_declared_current = False
 
     def __init__(self, path: str, content: str | bytes, markup: Markup | None = None) -> None:
-        text = content if isinstance(content, str) else content.decode(errors="replace")
         self.path = path
         self.markup: Markup = markup or markup_of(path) or "markdown"
-        text = text.removeprefix("\ufeff")
-        # Looking for one character is much quicker than a replacement that finds nothing.
-        self.text = text.replace("\r\n", "\n") if "\r" in text else text
+        self.text = plain_text(content) if isinstance(content, str) else to_plain_text(content)
 
     @cached_property
     def lines(self) -> list[str]:

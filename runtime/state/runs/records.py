@@ -3,13 +3,10 @@
 import json
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
-from functools import cache
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 from docsfab.runtime.system.credentials.masking import mask_data
-
-if TYPE_CHECKING:
-    from pydantic import TypeAdapter
+from docsfab.runtime.system.validation import validator_of
 
 RECORD_FORMAT = "docsfab-run-record"
 RECORD_VERSION = 1
@@ -62,13 +59,6 @@ def decode(data: bytes) -> RunRecord:
     if fields.get("version") != RECORD_VERSION:
         raise ValueError(f"has format version {fields.get('version')}, not {RECORD_VERSION}")
     try:
-        return _adapter().validate_python(fields)
+        return validator_of(RunRecord).validate_python(fields)
     except ValueError:
         raise ValueError("lacks a field, or has one of the wrong type") from None
-
-
-@cache
-def _adapter() -> "TypeAdapter[RunRecord]":
-    from pydantic import TypeAdapter
-
-    return TypeAdapter(RunRecord)
