@@ -17,7 +17,7 @@ from docsfab.runtime.analysis.code.registry import LANGUAGES, language_of, part_
 from docsfab.runtime.analysis.code.roles import role_of
 from docsfab.runtime.analysis.code.vocabulary import WORD, code_words, spellings_of
 from docsfab.runtime.system.git.snapshots import Snapshot
-from docsfab.runtime.system.text.word_search import WordIndex
+from docsfab.runtime.system.text.word_search import WordIndex, has_word
 
 # A search covers the widest folder around its start that has no more files than this, so that
 # its cost does not grow with a very large repository.
@@ -84,6 +84,16 @@ class Codebase:
             if name in (self._words[path] if is_one_word else self._texts[path]):
                 yield path
 
+    def mentions(self, name: str, near: str) -> Iterator[str]:
+        """The product's files that have this word anywhere, even in a comment."""
+        return (path for path in self._holding(name, near) if has_word(self._texts[path], name))
+
+    def mention_both(self, name: str, other: str, near: str) -> bool:
+        paths = set(self._holding(other, near)).intersection(self._holding(name, near))
+        return any(
+            has_word(self._texts[p], name) and has_word(self._texts[p], other) for p in paths
+        )
+
     def quoting(self, name: str, near: str) -> Iterator[str]:
         """The product's files that have the name as a whole string, or as a shell's variable."""
         quoted = re.compile(rf"""["']{re.escape(name)}["'=]|\$\{{?{re.escape(name)}\b""")
@@ -112,6 +122,11 @@ class Codebase:
         ]
         for file in self.files([*parsed, *likely[:_FILES_PARSED_FOR_A_NAME]]):
             yield from file.by_name.get(name, ())
+
+    def overloads(self, declaration: Declaration) -> list[Declaration]:
+        """With itself."""
+        named = next(self.files([declaration.path])).by_name.get(declaration.name, ())
+        return [each for each in named if each.identity == declaration.identity]
 
     def spells(self, name: str, near: str) -> bool:
         """Whether the product's code has this flag, key or variable in any naming style."""

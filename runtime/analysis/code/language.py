@@ -12,12 +12,18 @@ SLASH_STYLE = rf"{QUOTED}|`(?:[^`\\]|\\.)*+`|{SLASH_COMMENT}"
 
 
 class Examples(NamedTuple):
-    """How to read the calls in a page's code blocks that have one of these labels."""
+    """Which code blocks of a page the language's `examples` module reads."""
 
+    # The empty label takes plain code that shows no sign of any language.
     labels: tuple[str, ...]
-    grammar: str
-    # The grammar's kind of node for a call's arguments.
-    arguments: str
+    # The file ending that selects the grammar.
+    ending: str
+    # A pattern that tells the language in code whose label does not.
+    looks_like: str = ""
+    # A pattern for the words that introduce a function or a class.
+    defines: str = "class"
+    # Words of which an import has one.
+    import_words: tuple[str, ...] = ("import",)
 
 
 class Language(NamedTuple):

@@ -23,10 +23,30 @@ class Members:
         self.listed: list[Declaration] = []
         # The bases and aliased types that the project does not declare.
         self.foreign: set[str] = set()
-        self.is_open = False
-        self._types = [owner]
-        for each in self._types:
+        # Whether one of the types may have members that its source does not list.
+        self.is_dynamic = False
+        self.types = [owner]
+        self._own: dict[Declaration, list[Declaration]] = {}
+        # None stands for a base that the project does not declare.
+        self._bases: dict[Declaration, list[Declaration | None]] = {}
+        for each in self.types:
             self._add(each)
+
+    @property
+    def is_open(self) -> bool:
+        return self.is_dynamic or bool(self.foreign)
+
+    def nearest(self, name: str, *, is_inherited: bool = False) -> list[Declaration]:
+        """The members of that name that no other overrides. None if a foreign base may have one."""
+        found: list[Declaration] = []
+        pending = list(self._bases[self._owner]) if is_inherited else [self._owner]
+        for type_ in pending:
+            if type_ is None:
+                return []
+            own = [each for each in self._own[type_] if each.name == name]
+            found += own
+            pending += [] if own else [b for b in self._bases[type_] if b not in pending]
+        return found
 
     def named(self, name: str) -> Declaration | Absent | None:
         if found := next((each for each in self.listed if each.name == name), None):
@@ -37,20 +57,22 @@ class Members:
 
     def _is_added_elsewhere(self, name: str) -> bool:
         """Go's methods, extensions and reopened classes may stand in any file."""
-        owners = {each.name for each in self._types}
+        owners = {each.name for each in self.types}
         return any(
             each.kind == "member" and each.owner.rpartition(".")[2] in owners
             for each in self._code.declarations(name, self._owner.path)
         )
 
     def _add(self, type_: Declaration) -> None:
+        self._own[type_], self._bases[type_] = [], []
         for file in self._code.files([type_.path]):
             names = type_.name, f"{type_.owner}.{type_.name}"
-            self.listed += (each for each in file.declarations if each.owner in names)
+            self._own[type_] = [each for each in file.declarations if each.owner in names]
+            self.listed += self._own[type_]
             language = file.language
             dynamic = language.dynamic_members if language else ""
             if file.error_line or (dynamic and re.search(dynamic, file.source_of(type_))):
-                self.is_open = True
+                self.is_dynamic = True
             for name in stands_for(type_):
                 if not (language and name in language.plain_bases):
                     self._follow(name, type_, file)
@@ -61,11 +83,12 @@ class Members:
         found = imports or [
             each for each in self._types_named(name, heir.path) if _may_come_from(heir, each)
         ]
-        if not found or len(self._types) > _MOST_TYPES:
+        if not found or len(self.types) > _MOST_TYPES:
             self.foreign.add(name)
-            self.is_open = True
+            self._bases[heir].append(None)
         else:
-            self._types += (each for each in found if each not in self._types)
+            self._bases[heir] += found
+            self.types += (each for each in found if each not in self.types)
 
     def _types_named(self, name: str, near: str) -> Iterator[Declaration]:
         for each in self._code.declarations(name, near):

@@ -45,7 +45,7 @@ class SyntaxTree:
     def __init__(self, file: SourceFile, text: str | None = None) -> None:
         """`text` is the file's own, with spaces for whatever its grammar cannot take."""
         self.file = file
-        self.root = _parse(file, file.text if text is None else text)
+        self.root = parse(file, file.text if text is None else text)
         # The parser mends some errors by inventing a token, which then has no text.
         invented: Any = {"regex": "^$", "inside": {"regex": "[^`]"}}
         if error := self.root.find(any=[{"kind": "ERROR"}, invented]):
@@ -75,6 +75,7 @@ class SyntaxTree:
         parameters: Iterable[Declaration] | None = None,
         related: Iterable[str] = (),
         named_at: Node | None = None,
+        type: str = "",
     ) -> Declaration:
         span = node.range()
         return Declaration(
@@ -89,6 +90,7 @@ class SyntaxTree:
             frozenset(filter(None, traits)),
             None if parameters is None else tuple(parameters),
             tuple(related),
+            type,
         )
 
     def add(
@@ -109,7 +111,7 @@ class SyntaxTree:
             self.add(node, "variable", name, value=value)
 
 
-def _parse(file: SourceFile, text: str) -> Node:
+def parse(file: SourceFile, text: str) -> Node:
     if len(text) > _LONGEST_LINE and (longest := max(file.lines, key=len))[_LONGEST_LINE:]:
         raise Unparsable(file.lines.index(longest) + 1)
     pattern = file.language.beyond_grammar if file.language else ""
@@ -177,7 +179,7 @@ def have_same_tokens(before: SourceFile, after: SourceFile) -> bool:
         return False
     language = after.language
     assert language is not None
-    pending = [(_parse(before, before.text), _parse(after, after.text))]
+    pending = [(parse(before, before.text), parse(after, after.text))]
     while pending:
         old, new = (list(_significant_children(node, language)) for node in pending.pop())
         if len(old) != len(new):

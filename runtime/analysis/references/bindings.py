@@ -2,41 +2,55 @@
 
 import re
 from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from functools import cache, cached_property
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
-from docsfab.runtime.system.text.patterns import lazy_pattern
+from docsfab.runtime.analysis.code.examples.model import Chain, Import, Variable
+from docsfab.runtime.analysis.code.registry import example_language
 
-_PYTHON_FROM = lazy_pattern(r"\bfrom +([\w.]+) +import +(\([^()]{0,2000}\)|[\w, ]+)")
-_PYTHON_IMPORT = lazy_pattern(r"(?m)^[ >.]*+import +([\w.]+)(?: +as +(\w+))? *(;?)$")
-_SCRIPT_IMPORT = lazy_pattern(
-    r"""\bimport +(?:type +)?([\w$*, ]{0,200}(?:\{[^{}]{0,2000}\})?) *from *["']([^"'\n]+)"""
-    r"""|\b(?:const|let|var) +([\w$]+|\{[^{}]{0,2000}\}) *= *require\(["']([^"'\n]+)"""
-)
-_RUST_USE = lazy_pattern(r"\buse +((?:\w++::)++)(\{[^{}]{0,2000}\}|\w+)")
-_INSTANCE = lazy_pattern(
-    r"(?<![\w$.])([\w$]++)(?:, (?:err|_))?(?:: [\w.]+)? *+:?= *(?:await +|new +|&)*([\w$.:]++)[({]"
-    r"|\bwith +([\w.]++)\([^\n]{0,200}\) as (\w+)"
-)
-_DEFINITION = lazy_pattern(
-    r"\b(def|class|function|func|fn|interface) +([\w$]+)(?:(?:\(| extends | implements )([\w.]+))?"
-)
+if TYPE_CHECKING:
+    from docsfab.runtime.analysis.code.examples.reading import Example
+
+_Bound = TypeVar("_Bound", Import, Variable)
 _LONGEST_LINEAGE = 6
 
 
-class Bindings:
-    """A page may bind one name several times, so each question says at which offset it is asked."""
+class Snippet(NamedTuple):
+    """A code block or a code span."""
 
-    def __init__(self, examples: list[tuple[int, str]]) -> None:
-        self.defined: set[str] = set()
-        self._imports: dict[str, list[tuple[int, str]]] = {}
-        self._makers: dict[str, list[tuple[int, str]]] = {}
-        for offset, text in examples:
-            if "import" in text or "require" in text or "use " in text:
-                self._read_imports(offset, text)
-            self._read_definitions(offset, text)
+    start: int
+    text: str
+    label: str = ""
+
+
+class Bindings:
+    """A page may bind one name several times, so each question says at which offset it is asked.
+
+    An example is parsed only once a question is about a name that it may bind.
+    """
+
+    def __init__(self, snippets: list[Snippet]) -> None:
+        self.snippets = snippets
+        self.language_of = cache(lambda snippet: example_language(snippet.label, snippet.text))
+        self.example = cache(self._parse)
+        self.imports = cache(self._find_imports)
+        self.variables = cache(self._find_variables)
+
+    @cached_property
+    def defined(self) -> set[str]:
+        """Found by their keywords, as a page often prints a signature with no body."""
+        return {
+            name
+            for snippet in self.snippets
+            if (language := self.language_of(snippet)) and language.examples
+            for name in re.findall(rf"\b(?:{language.examples.defines}) +([\w$]+)", snippet.text)
+        }
 
     def source_of(self, name: str, at: int) -> str:
         """An imported name in full; for a script's default import, its package. Else empty."""
-        return _nearest(self._imports.get(name, []), at)
+        found = nearest(self.imports(name), at)
+        return found.source if found else ""
 
     def expand(self, dotted: str, at: int) -> str:
         first, dot, rest = dotted.partition(".")
@@ -45,61 +59,56 @@ class Bindings:
     def origins(self, name: str, at: int) -> list[str]:
         """What made a variable, and what that in turn was derived from."""
         lineage: list[str] = []
-        while len(lineage) < _LONGEST_LINEAGE and (
-            name := _nearest(self._makers.get(name, []), at)
-        ):
-            lineage.append(name)
+        while len(lineage) < _LONGEST_LINEAGE:
+            is_class = name in self.defined
+            made = [each for each in self.variables(name) if _maker(each.value, is_class)]
+            if (found := nearest(made, at)) is None:
+                break
+            lineage.append(name := _maker(found.value, is_class))
         return lineage
 
-    def _read_imports(self, offset: int, text: str) -> None:
-        def bind(name: str, source: str) -> None:
-            self._imports.setdefault(name, []).append((offset, source))
+    def listed_from(self, snippet: Snippet, at: int) -> str:
+        """The module of the import statement that lists the name at this offset, if one does."""
+        return next((each.listed_from for each in self._imports_in(snippet) if each.at == at), "")
 
-        for module, names in _PYTHON_FROM.findall(text):
-            for original, alias in re.findall(r"(\w+)(?: +as +(\w+))?", names):
-                bind(alias or original, f"{module}.{original}")
-        for module, alias, is_java in _PYTHON_IMPORT.findall(text):
-            name = module.rpartition(".")[2] if is_java else module.partition(".")[0]
-            bind(alias or name, module if alias or is_java else name)
-        for path, names in _RUST_USE.findall(text):
-            for original, alias in re.findall(r"(\w+)(?: +as +(\w+))?", names):
-                bind(alias or original, path.replace("::", ".") + original)
-        for found in _SCRIPT_IMPORT.finditer(text):
-            whole, _, named = (found[1] or found[3] or "").partition("{")
-            package = found[2] or found[4]
-            for name in re.findall(r"[\w$]+", whole.replace("* as", "")):
-                bind(name, package)
-            for original, alias in re.findall(r"([\w$]+)(?:(?: +as +|: *)([\w$]+))?", named):
-                bind(alias or original, f"{package}.{original}")
+    def _find_imports(self, name: str) -> list[Import]:
+        snippets = (each for each in self.snippets if name and name.strip("*") in each.text)
+        return [each for one in snippets for each in self._imports_in(one) if each.name == name]
 
-    def _read_definitions(self, offset: int, text: str) -> None:
-        for found in _INSTANCE.finditer(text):
-            maker = (found[2] or found[3]).replace("::", ".")
-            self._makers.setdefault(found[1] or found[4], []).append((offset, maker))
-        for keyword, name, base in _DEFINITION.findall(text):
-            self.defined.add(name)
-            if base and keyword in ("class", "interface"):
-                self._makers.setdefault(name, []).append((offset, base))
+    def _imports_in(self, snippet: Snippet) -> Sequence[Import]:
+        language = self.language_of(snippet)
+        words = language.examples.import_words if language and language.examples else ()
+        has_any = any(word in snippet.text for word in words)
+        return example.imports if has_any and (example := self.example(snippet)) else ()
+
+    def _find_variables(self, name: str) -> list[Variable]:
+        return [each for one in self._holding(name) for each in one.variables if each.name == name]
+
+    def _holding(self, name: str) -> "Iterator[Example]":
+        is_a_name = name.lstrip("$@.").isidentifier()
+        for snippet in self.snippets if is_a_name else ():
+            if name.lstrip(".") in snippet.text and (example := self.example(snippet)):
+                yield example
+
+    def _parse(self, snippet: Snippet) -> "Example | None":
+        if (language := self.language_of(snippet)) is None:
+            return None
+        from docsfab.runtime.analysis.code.examples.reading import Example
+
+        return Example(language, snippet.text, snippet.start)
 
 
-def _nearest(bound: list[tuple[int, str]], at: int) -> str:
+def nearest(bound: Sequence[_Bound], at: int) -> _Bound | None:
     """The last binding before the offset, or else the first."""
-    index = bisect_right(bound, at, key=lambda binding: binding[0])
-    return bound[max(0, index - 1)][1] if bound else ""
+    index = bisect_right(bound, at, key=lambda binding: binding.at)
+    return bound[max(0, index - 1)] if bound else None
 
 
-def imported_from(text: str, at: int) -> str:
-    """The module of the import statement that lists the name at this offset, if one does."""
-    for found in _RUST_USE.finditer(text) if "::{" in text else ():
-        if found.start(2) <= at < found.end(2):
-            return found[1].rstrip(":").replace("::", ".")
-    if "import" not in text and "require" not in text:
-        return ""
-    for found in _PYTHON_FROM.finditer(text):
-        if found.start(2) <= at < found.end(2):
-            return found[1]
-    for found in _SCRIPT_IMPORT.finditer(text) if "{" in text else ():
-        names = 1 if found[2] else 3
-        if 0 <= text.find("{", *found.span(names)) < at < found.end(names):
-            return found[names + 1]
-    return ""
+def _maker(value: Chain, is_base: bool) -> str:
+    """The dotted name up to the first call."""
+    names = []
+    for step in value:
+        names.append(step.name)
+        if step.arguments is not None:
+            return ".".join(names) if all(names) else ""
+    return ".".join(names) if is_base and all(names) else ""

@@ -5,15 +5,13 @@ import re
 from collections.abc import Container, Iterable, Iterator, Mapping
 from functools import cache, cached_property
 
+from docsfab.runtime.analysis.code.language import Language
 from docsfab.runtime.analysis.code.values import Value
 from docsfab.runtime.analysis.pages.blocks import Block
 from docsfab.runtime.analysis.pages.reading import Page
 from docsfab.runtime.analysis.references import defaults, paths, versions
-from docsfab.runtime.analysis.references.calls import (
-    ExampleCalls,
-    calls_on_known_objects,
-    signature_at,
-)
+from docsfab.runtime.analysis.references.calls import call_at, signature_at
+from docsfab.runtime.analysis.references.expressions import Expression, expressions
 from docsfab.runtime.analysis.references.model import (
     DocumentedCall,
     LineRange,
@@ -37,7 +35,6 @@ from docsfab.runtime.system.text.patterns import lazy_pattern
 from docsfab.runtime.system.text.word_search import WordIndex, occurrences, unescaped
 
 _FLAG = lazy_pattern(r"--(?<![\w-]--)[a-zA-Z](?:[\w-]*\w)?+(?![\w*{<-]|\.\w)")
-_KEYWORD = lazy_pattern(r"=(?<=\w=)(?!=)")
 _AUTODOC_OR_IMPORT = lazy_pattern(
     r"[:}]`[~!]?(?:[^`<]*<)?[\w.]+|(?:::+|^:::) +[\w.]+| import .*", re.M
 )
@@ -53,7 +50,6 @@ class ReferenceIndex:
         self._spans = cache(self._find_spans)
         self._name_at = cache(name_at)
         self._defaults = cache(defaults.stated_defaults)
-        self._calls = cache(ExampleCalls)
 
     def expect(self, searches: int) -> None:
         self._words.expect(searches)
@@ -144,10 +140,12 @@ class ReferenceIndex:
         flags = (name for path in self._words.holding(program) for name in self.flags_in(path))
         return [name for name in flags if "".join(name.command[:1]).rpartition("/")[2] == program]
 
-    def calls_with_keywords_in(self, path: str) -> list[DocumentedCall]:
-        signs = find_spans(self._sources[path], _KEYWORD)
-        callees = dict.fromkeys(sign.callee for sign in signs if sign.in_example)
-        return [call for call in self._calls_at(filter(None, callees)) if call.keywords]
+    def expressions_in(
+        self, lines: Mapping[str, Container[int]], languages: list[Language]
+    ) -> Iterator[Expression]:
+        """`lines` gives them by page."""
+        for path, numbers in lines.items():
+            yield from expressions(self._sources[path], numbers, languages)
 
     def versions_in(self, path: str, subjects: Iterable[str]) -> list[StatedVersion]:
         source = self._sources[path]
@@ -182,16 +180,6 @@ class ReferenceIndex:
             for span in find_spans(source, last_word, each.start, _end_of_list(each))
         )
         return [name for name in self._names_at(spans) if name.use in ("import", "cross-reference")]
-
-    def calls_on_known_objects_in(self, path: str) -> list[Name]:
-        source = self._sources[path]
-        examples = (
-            (b for b in source.page.blocks if b.kind == "example")
-            if "import " in source.text
-            else ()
-        )
-        spans = (span for block in examples for span in calls_on_known_objects(source, block))
-        return [name for name in self._names_at(spans) if name.use == "call"]
 
     @cached_property
     def described_objects(self) -> frozenset[str]:
@@ -245,7 +233,7 @@ class ReferenceIndex:
             if name is None:
                 continue
             if span.in_example and name.use == "call":
-                call = self._calls(span.source, span.block).call_at(span, name)
+                call = call_at(span, name)
             else:
                 call = signature_at(span, name) if name.is_entry or name.use == "override" else None
             if call:

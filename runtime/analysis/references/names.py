@@ -4,7 +4,6 @@ import re
 from functools import lru_cache
 
 from docsfab.runtime.analysis.code.vocabulary import WORD, is_distinctive
-from docsfab.runtime.analysis.references.bindings import imported_from
 from docsfab.runtime.analysis.references.command_lines import command_before, starts_command
 from docsfab.runtime.analysis.references.entries import (
     holds_options,
@@ -114,11 +113,8 @@ def _is_running_text(span: Span) -> bool:
 def _qualifier_of(span: Span) -> str:
     if written := span.written_qualifier:
         return ".".join(re.findall(r"[\w$]+", re.sub(r"\([^()]*\)", "", written)))
-    if not span.is_code:
-        return ""
-    first, last = span.source.extent_of(span.block)
-    start = max(first, span.start - REACH)
-    return imported_from(span.source.text[start : min(last, span.end + REACH)], span.start - start)
+    snippet = span.source.snippet_at(span.block, span.inline)
+    return span.source.bindings.listed_from(snippet, span.start) if snippet else ""
 
 
 def _with_qualifier(span: Span, qualifier: str) -> Span:

@@ -5,7 +5,9 @@ from functools import cache, cached_property
 
 from docsfab.runtime.analysis.changes.packages import Packages
 from docsfab.runtime.analysis.code.codebase import Codebase
+from docsfab.runtime.analysis.code.language import Language
 from docsfab.runtime.analysis.code.model import Declaration
+from docsfab.runtime.analysis.code.registry import LANGUAGES
 from docsfab.runtime.analysis.code.roles import role_of
 from docsfab.runtime.analysis.references.command_lines import (
     CHECKOUT_PROGRAM,
@@ -26,8 +28,16 @@ class Ownership:
         self._programs = cache(self._find_programs)
 
     @cached_property
-    def has_python(self) -> bool:
-        return any(path.endswith(".py") and role_of(path) == "product" for path in self._head.paths)
+    def languages(self) -> list[Language]:
+        """Those of the product's code that examples may be written in."""
+        wanted = {end: each for each in LANGUAGES if each.examples for end in each.endings}
+        found = []
+        for path in self._head.snapshot.paths:
+            language = wanted.get(path.rpartition(".")[2])
+            if language and role_of(path) == "product":
+                found.append(language)
+                wanted = {end: each for end, each in wanted.items() if each is not language}
+        return found
 
     @cached_property
     def manifest_declarations(self) -> list[Declaration]:
@@ -49,6 +59,12 @@ class Ownership:
 
     def is_imported_from_elsewhere(self, name: Name, declaration: Declaration) -> bool:
         path, module = declaration.path, declaration.owner.partition(".")[0]
+        if name.imports and declaration.kind != "symbol":
+            # A namespace need not be called as its package is.
+            symbols = (each for file in self._head.files([path]) for each in file.declarations)
+            module = next(
+                (d.owner.partition(".")[0] for d in symbols if d.kind == "symbol"), module
+            )
         # With no manifest to give the package's name, an import of it looks like any other.
         is_knowable = path.endswith(".py") or self.packages.named("package", path)
         return bool(name.imports and is_knowable) and not any(

@@ -7,7 +7,7 @@ from itertools import accumulate
 
 from docsfab.runtime.analysis.pages.blocks import Block, Inline
 from docsfab.runtime.analysis.pages.reading import Page
-from docsfab.runtime.analysis.references.bindings import Bindings
+from docsfab.runtime.analysis.references.bindings import Bindings, Snippet
 from docsfab.runtime.system.text.patterns import lazy_pattern
 
 # What may stand before the name that a heading, item or row is about.
@@ -33,8 +33,22 @@ class PageText:
 
     @cached_property
     def bindings(self) -> Bindings:
-        extents = (self.extent_of(block) for block in self.page.blocks if block.kind == "example")
-        return Bindings([(start, self.text[start:end]) for start, end in extents])
+        return Bindings(list(self.examples.values()))
+
+    @cached_property
+    def examples(self) -> dict[Block, Snippet]:
+        extents = {
+            each: self.extent_of(each) for each in self.page.blocks if each.kind == "example"
+        }
+        return {
+            b: Snippet(start, self.text[start:end], b.name) for b, (start, end) in extents.items()
+        }
+
+    def snippet_at(self, block: Block, inline: Inline | None) -> Snippet | None:
+        """The code of an example, or of a code span."""
+        if inline and inline.kind == "code":
+            return Snippet(self.line_starts[inline.line - 1] + inline.column, inline.text)
+        return self.examples.get(block)
 
     def inlines(self, block: Block) -> list[Inline]:
         if block not in self._inlines:

@@ -2,10 +2,11 @@
 
 from enum import Enum, auto
 from functools import cache, partial
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from docsfab.runtime.analysis.changes.api_diff import Loss
 from docsfab.runtime.analysis.code.codebase import Codebase
+from docsfab.runtime.analysis.code.language import Language
 from docsfab.runtime.analysis.code.model import Declaration
 from docsfab.runtime.analysis.code.vocabulary import is_distinctive
 from docsfab.runtime.analysis.references.former_owners import FormerOwner
@@ -14,6 +15,9 @@ from docsfab.runtime.analysis.references.matching import Matcher
 from docsfab.runtime.analysis.references.model import Name
 from docsfab.runtime.analysis.references.ownership import Ownership
 from docsfab.runtime.analysis.references.surviving_uses import SurvivingUses, is_second_hand
+
+if TYPE_CHECKING:
+    from docsfab.runtime.analysis.references.chains import ChainResolver
 
 # Only one of these kinds can stand in for a lost name of the first.
 _HEIR_KINDS = {
@@ -41,6 +45,7 @@ class Resolver:
         self.head, self.ownership = head, ownership
         self.matcher = cache(lambda code: Matcher(code, ownership))
         self._declared = cache(lambda name, near: list(head.declarations(name, near)))
+        self._chains: dict[str, ChainResolver] = {}
         self._uses = SurvivingUses(head)
 
     def resolve(self, name: Name, near: str, least: Match = Match.NAMED) -> Resolution:
@@ -51,6 +56,13 @@ class Resolver:
         if best >= least:
             return Resolution(Status.OURS, tuple(d for d in matches if matches[d] == best), best)
         return Resolution(Status.FOREIGN if best is Match.FOREIGN else Status.AMBIGUOUS)
+
+    def chains(self, language: Language) -> "ChainResolver":
+        from docsfab.runtime.analysis.references.chains import ChainResolver
+
+        if language.name not in self._chains:
+            self._chains[language.name] = ChainResolver(self.head, self.ownership, language)
+        return self._chains[language.name]
 
     def namesakes(self, name: Name, near: str) -> list[Declaration]:
         """Every declaration at the head that nothing rules out."""

@@ -9,8 +9,8 @@ from docsfab.runtime.analysis.code.model import Declaration
 from docsfab.runtime.analysis.references.command_lines import COMMON_TOOLS
 from docsfab.runtime.analysis.references.model import Name
 from docsfab.runtime.analysis.rules.evidence import declaring_line
+from docsfab.runtime.analysis.rules.placeholders import PLACEHOLDER
 from docsfab.runtime.analysis.rules.rule import RuleContext, Violation, rule
-from docsfab.runtime.analysis.rules.unknown_names import PLACEHOLDER
 from docsfab.runtime.system.text.patterns import lazy_pattern
 
 # After one of these words, the rest of a command line belongs to another program.

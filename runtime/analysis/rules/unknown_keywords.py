@@ -1,87 +1,148 @@
-"""An example passes a keyword that a Python function does not take, whatever changed."""
+"""An example passes a named argument that the function does not take, whatever changed."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
+from docsfab.runtime.analysis.code.examples.keywords import Keywords, union
+from docsfab.runtime.analysis.code.examples.model import Word
 from docsfab.runtime.analysis.code.model import Declaration
-from docsfab.runtime.analysis.references.match import Match, called_as
-from docsfab.runtime.analysis.references.model import DocumentedCall
-from docsfab.runtime.analysis.rules.evidence import line_of, source_of
+from docsfab.runtime.analysis.code.vocabulary import is_distinctive
+from docsfab.runtime.analysis.references.expressions import Expression
+from docsfab.runtime.analysis.references.match import called_as, names_type
+from docsfab.runtime.analysis.references.meanings import Meaning, Missing
+from docsfab.runtime.analysis.rules.evidence import line_of
+from docsfab.runtime.analysis.rules.placeholders import PLACEHOLDER
 from docsfab.runtime.analysis.rules.rule import RuleContext, Violation, rule
-from docsfab.runtime.system.text.patterns import lazy_pattern
-
-_PLAIN_DECORATORS = lazy_pattern(
-    r"@(?:staticmethod|classmethod|[\w.]*(?:overload|contextmanager))\s"
-)
 
 
 @rule(
     "keyword-unknown",
     "error",
-    "`{function}` takes no argument `{keyword}`.",
+    "`{function}` takes no {noun} `{keyword}`.",
     "passes a keyword argument that the function lacks",
 )
 def keyword_unknown(context: RuleContext) -> Iterator[Violation]:
-    for path in context.original_lines if context.resolver.ownership.has_python else ():
-        for call in context.references.calls_with_keywords_in(path):
-            keywords = list(filter(context.is_checked, call.keywords))
-            functions, is_exact = _functions_called(context, call) if keywords else ([], False)
-            for keyword in keywords if functions else ():
-                function = functions[0]
-                is_refused = all(_refuses(context, each, keyword.text) for each in functions)
-                if is_refused and (
-                    is_exact or not any(context.head.users(keyword.text, function.path))
-                ):
-                    fields = {"function": called_as(function), "keyword": keyword.text}
-                    yield Violation(
-                        keyword, (line_of(context.head, function.path, function.line),), fields
-                    )
+    lines = context.original_lines
+    languages = context.resolver.ownership.languages if lines else []
+    for expression in context.references.expressions_in(lines, languages):
+        for position, step in enumerate(expression.steps):
+            if step.arguments and (step.arguments.keywords or step.arguments.options):
+                yield from _Call(context, expression, position).violations()
 
 
-def _functions_called(context: RuleContext, call: DocumentedCall) -> tuple[list[Declaration], bool]:
-    """All that it may call, and whether the page's imports leave no doubt."""
-    name, head = call.function, context.head
-    maker = name.maker if name.qualifier.isidentifier() else ""
-    exact = head.lookup(f"{maker or name.namespace}.{name.name}")
-    is_exact = isinstance(exact, Declaration) and "imported" not in exact.traits
-    if isinstance(exact, Declaration) and is_exact:
-        found = [
-            each
-            for file in head.files([exact.path])
-            for each in file.by_name.get(exact.name, ())
-            if each.identity == exact.identity
+class _Call:
+    def __init__(self, context: RuleContext, expression: Expression, position: int) -> None:
+        self._context, self._expression, self._position = context, expression, position
+        self._chains = context.resolver.chains(expression.language)
+        self._path = expression.path
+
+    def violations(self) -> Iterator[Violation]:
+        arguments = self._expression.steps[self._position].arguments
+        assert arguments is not None
+        keywords = list(filter(self._is_checked, arguments.keywords))
+        options = [
+            (position, key)
+            for position, key in arguments.options
+            if self._is_checked(key) and self._is_invented(key)
         ]
-    else:
-        resolution = context.resolver.resolve(name, name.place.path)
-        is_sure = resolution.match is Match.OWNED or (
-            not name.qualifier and resolution.declarations
+        callee = self._callee(arguments.keywords) if keywords or options else None
+        if callee is None:
+            return
+        accepted = self._accepted(callee) if keywords else None
+        for keyword in keywords:
+            if accepted and keyword.text not in accepted.names:
+                is_certain = accepted.is_complete and callee.is_exact
+                if is_certain or self._is_invented(keyword):
+                    yield self._violation(callee, "argument", keyword)
+        for position, key in options:
+            functions = self._functions(callee)
+            if functions and all(self._lists_keys(each, position) for each in functions):
+                yield self._violation(callee, "option", key)
+
+    def _is_checked(self, word: Word) -> bool:
+        return self._context.is_checked(self._expression.place_of(word))
+
+    def _is_invented(self, word: Word) -> bool:
+        """The code has it nowhere, in any naming style."""
+        is_spelled = self._context.head.spells(word.text, self._path)
+        return not (is_spelled or PLACEHOLDER.search(word.text))
+
+    def _callee(self, keywords: Sequence[Word]) -> Meaning | None:
+        expression = self._expression
+        if (chain := expression.traced(self._position)) is None:
+            return self._guessed(keywords) if self._position else None
+        found = self._chains.resolve(chain, expression.namespaces, self._path)
+        if isinstance(found, Missing):
+            return None
+        if found is None and self._position:
+            return self._guessed(keywords, chain.source)
+        # A variable that holds an object is called through a method of its own.
+        return (
+            found if found and chain.steps[-1].at == expression.steps[self._position].at else None
         )
-        found = [
-            each for each in resolution.declarations if is_sure and "imported" not in each.traits
+
+    def _guessed(self, keywords: Sequence[Word], source: str = "") -> Meaning | None:
+        """A method on a receiver that the page does not show to be ours, but much suggests."""
+        if not any(map(self._is_invented, keywords)):
+            return None
+        receiver, step = self._expression.steps[self._position - 1 : self._position + 1]
+        namesakes = self._chains.namesakes(step.name, self._path)
+        methods = tuple(each for each in namesakes if each.kind == "member")
+        if not methods or (source and not self._chains.is_own(source, methods[0].path)):
+            return None
+        named = tuple(each for each in methods if names_type(receiver.name, each.owner))
+        taken = {part.name for each in named or methods for part in each.parameters or ()}
+        known = [each.text for each in keywords if each.text in taken]
+        is_like_ours = len(known) == len(keywords) - 1 and (
+            known[1:] or any(map(is_distinctive, known))
+        )
+        signs = bool(named), bool(source), is_distinctive(step.name), bool(is_like_ours)
+        return Meaning(named or methods, False) if sum(signs) > 1 or named else None
+
+    def _accepted(self, callee: Meaning) -> Keywords | None:
+        head, syntax, callees = self._context.head, self._chains.syntax, callee.declarations
+        if syntax.has_overloads:
+            namesakes = self._chains.namesakes(callees[0].name, self._path)
+            callees += tuple(each for each in namesakes if each.parameters is not None)
+            if any(head.members_of(each).foreign for each in callee.holders):
+                callee = callee._replace(is_exact=False)
+        if any(map(syntax.takes_any_keyword, self._functions(callee))):
+            return None
+        accepted = union(syntax.keywords(head, each) for each in callees)
+        is_partial = not callee.is_exact or (callee.is_type and syntax.has_extensions)
+        return accepted._replace(is_complete=False) if accepted and is_partial else accepted
+
+    def _functions(self, callee: Meaning) -> list[Declaration]:
+        """For a type, its constructors."""
+        members_of = self._context.head.members_of
+        return [
+            function
+            for each in callee.declarations
+            for function in (
+                members_of(each).nearest("constructor") if "type" in each.traits else [each]
+            )
         ]
-        # Our own package passes on a function that only one of its modules defines.
-        if not found and resolution.match is Match.OWNED and name.qualifier:
-            namesakes = context.resolver.namesakes(name, name.place.path)
-            found = [d for d in namesakes if d.kind == "symbol" and "imported" not in d.traits]
-    functions = [_constructor(context, each) if "type" in each.traits else each for each in found]
-    return ([] if None in functions else list(filter(None, functions))), is_exact
 
+    def _lists_keys(self, function: Declaration, position: int) -> bool:
+        """Whether the parameter lists its keys: in its type, or by unpacking them."""
+        parameters = function.parameters or ()
+        slots = [each for each in parameters if each.traits.isdisjoint(("keyword", "open"))]
+        if position >= len(slots) or any(each.traits & {"rest", "open"} for each in parameters):
+            return False
+        slot = slots[position]
+        if any(
+            "keyword" in each.traits and slot.start <= each.start < slot.end for each in parameters
+        ):
+            return True
+        if re.fullmatch(r": \{[^\[&|]*\}", slot.type):
+            return True
+        listed = self._chains.type_named(slot.type, slot.path)
+        if listed is None or self._context.references.holds(self._chains.syntax.extends_types):
+            return False
+        return not any(self._context.head.members_of(each).is_open for each in listed.declarations)
 
-def _constructor(context: RuleContext, type_: Declaration) -> Declaration | None:
-    """None where a decorator, a metaclass or another project's base class may make its own."""
-    members = context.head.members_of(type_)
-    maker = next((each for each in members.listed if each.name in ("__new__", "__init__")), None)
-    is_plain = not re.match(r"@|[^:]*metaclass", source_of(context.head, type_))
-    is_certain = maker and is_plain and (maker.owner == type_.name or not members.is_open)
-    return maker if is_certain else None
-
-
-def _refuses(context: RuleContext, function: Declaration, keyword: str) -> bool:
-    if function.parameters is None or not function.path.endswith(".py"):
-        return False
-    # A decorator may take arguments of its own.
-    is_wrapped = (
-        _PLAIN_DECORATORS.sub("", source_of(context.head, function)).lstrip().startswith("@")
-    )
-    is_taken = any(each.name == keyword or "open" in each.traits for each in function.parameters)
-    return not (is_taken or (is_wrapped and any(context.head.users(keyword, function.path))))
+    def _violation(self, callee: Meaning, noun: str, word: Word) -> Violation:
+        function = callee.declarations[0]
+        evidence = (line_of(self._context.head, function.path, function.line),)
+        fields = {"function": called_as(function), "noun": noun, "keyword": word.text}
+        return Violation(self._expression.place_of(word), evidence, fields)

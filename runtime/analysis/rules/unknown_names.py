@@ -12,13 +12,9 @@ from docsfab.runtime.analysis.references.match import Match
 from docsfab.runtime.analysis.references.model import Name, TextPosition
 from docsfab.runtime.analysis.rules.evidence import declaring_line
 from docsfab.runtime.analysis.rules.lost_names import absent_names
+from docsfab.runtime.analysis.rules.placeholders import PLACEHOLDER
 from docsfab.runtime.analysis.rules.rule import RuleContext, Violation, rule
-from docsfab.runtime.system.text.patterns import lazy_pattern
-
-PLACEHOLDER = lazy_pattern(
-    r"XX|XYZ|(?i:^-*(?:foo|bar|baz|xxx|xyz|something|flag|option|arg|key|name|param)s?\d?(?:$|[-_]))"
-    r"|^(?:My|Your|Some)[A-Z]|^-*(?:my|your|some|other|custom)[-_]"
-)
+from docsfab.runtime.analysis.rules.unknown_members import invented_members
 
 
 @rule(
@@ -29,7 +25,9 @@ PLACEHOLDER = lazy_pattern(
 )
 def lost_name(context: RuleContext) -> Iterator[Violation]:
     references, head = context.references, context.head
-    for path in context.lines if context.resolver.ownership.has_python else ():
+    languages = context.resolver.ownership.languages if context.lines else ()
+    has_modules = any(each.module_name for each in languages)
+    for path in context.lines if has_modules else ():
         for name in references.imports_and_cross_references_in(path):
             found = (
                 head.lookup(f"{name.namespace}.{name.name}")
@@ -45,7 +43,7 @@ def lost_name(context: RuleContext) -> Iterator[Violation]:
                 evidence = Evidence(found.path, found.line, head.snapshot.revision)
                 fields = {"fact": f"`{found.owner}` has no `{found.name}`"}
                 yield Violation(_as_written(name), (evidence,), fields)
-        yield from _invented_calls(context, path)
+    yield from invented_members(context)
     for code, old in context.history:
         fields = {"fact": f"`{old.name}` is no longer in the code; {old.path} had it"}
         for name in absent_names(context, Loss(old), code):
@@ -58,23 +56,6 @@ def lost_name(context: RuleContext) -> Iterator[Violation]:
                 and _is_telling(context, name, old, code)
             ):
                 yield Violation(_as_written(name), (declaring_line(code, old),), fields)
-
-
-def _invented_calls(context: RuleContext, path: str) -> Iterator[Violation]:
-    """A plugin or a test may add a method, so the name must also be nowhere else in the code."""
-    head = context.head
-    for name in context.references.calls_on_known_objects_in(path):
-        is_checked = context.is_checked(name.place) and not _is_made_up(context, name.name, path)
-        found = head.lookup(f"{name.maker or name.namespace}.{name.name}") if is_checked else None
-        if (
-            isinstance(found, Absent)
-            and found.name == name.name
-            and not any(head.users(name.name, found.path))
-        ):
-            evidence = Evidence(found.path, found.line, head.snapshot.revision)
-            yield Violation(
-                name.place, (evidence,), {"fact": f"`{found.owner}` has no `{found.name}`"}
-            )
 
 
 def _as_written(name: Name) -> TextPosition:

@@ -1,12 +1,13 @@
 """C and C++, which share their headers."""
 
-from docsfab.runtime.analysis.code.language import QUOTED, SLASH_COMMENT, Language
+from docsfab.runtime.analysis.code.language import QUOTED, SLASH_COMMENT, Examples, Language
 
 LANGUAGE = Language(
     "C++",
     __name__,
     dict.fromkeys(("cpp", "c", "h", "cc", "cxx", "hpp", "hh", "hxx", "ipp", "inl"), "cpp"),
     f"{QUOTED}|{SLASH_COMMENT}",
+    examples=Examples(("cpp", "c++", "cxx", "c"), "cpp", "#include", "class", ()),
     tests=r"(?:test[_-].*|.*[_.-](?:unit)?tests?)\.(?:c|cc|cpp|cxx)",
     internal=r"(?:^|[/_-])(?:internal|details?|impl|private)[/_.-]",
     entry_points=r"(?:.*/)?include/.*|[^/]+\.h\w*",

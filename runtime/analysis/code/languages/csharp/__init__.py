@@ -1,12 +1,19 @@
 """C#."""
 
-from docsfab.runtime.analysis.code.language import QUOTED, SLASH_COMMENT, TRIPLE_QUOTED, Language
+from docsfab.runtime.analysis.code.language import (
+    QUOTED,
+    SLASH_COMMENT,
+    TRIPLE_QUOTED,
+    Examples,
+    Language,
+)
 
 LANGUAGE = Language(
     "C#",
     __name__,
     {"cs": "csharp"},
     rf'{TRIPLE_QUOTED}|@"(?:[^"]|"")*+"|{QUOTED}|{SLASH_COMMENT}',
+    examples=Examples(("csharp", "cs", "c#"), "cs", "", "class|interface", ("using ",)),
     manifests=(".csproj",),
     tests=r".*Tests\.cs",
     tooling=r".*\.(?:sln|slnx|DotSettings|ruleset)|global\.json|(?i:nuget\.config)",

@@ -6,7 +6,7 @@ LANGUAGE = Language(
     "Go",
     __name__,
     {"go": "go"},
-    examples=Examples(("go", "golang"), "go", "argument_list"),
+    examples=Examples(("go", "golang"), "go", r"\bfunc \w+\(| := ", "func"),
     manifests=("go.mod",),
     tests=r".*_test\.go",
     tooling=r"go\.sum",

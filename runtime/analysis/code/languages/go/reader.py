@@ -53,7 +53,15 @@ def _read_declaration(tree: SyntaxTree, node: Node, package: str) -> None:
         _read_function(tree, node, receiver[1])
     elif node.kind() == "function_declaration":
         parameters = _parameters(tree, node, name)
-        tree.add(node, "symbol", name, package, _privacy(name), parameters=parameters)
+        tree.add(
+            node,
+            "symbol",
+            name,
+            package,
+            _privacy(name),
+            parameters=parameters,
+            type=_result_of(node),
+        )
     else:
         fields = tree.every("field_declaration", "method_elem", within=node)
         embedded = [text_of(f, "type").lstrip("*") for f in fields if not f.field("name")]
@@ -78,7 +86,14 @@ def _read_declaration(tree: SyntaxTree, node: Node, package: str) -> None:
 def _read_function(tree: SyntaxTree, node: Node, owner: str) -> None:
     name = text_of(node, "name")
     parameters = _parameters(tree, node, f"{owner}.{name}")
-    tree.add(node, "member", name, owner, _privacy(name), parameters=parameters)
+    tree.add(
+        node, "member", name, owner, _privacy(name), parameters=parameters, type=_result_of(node)
+    )
+
+
+def _result_of(function: Node) -> str:
+    """The first, of several."""
+    return text_of(function, "result").strip("()").partition(",")[0].rpartition(" ")[2]
 
 
 def _parameters(tree: SyntaxTree, function: Node, owner: str) -> Iterator[Declaration]:
@@ -93,7 +108,15 @@ def _read_field(tree: SyntaxTree, field: Node, owner: str) -> None:
     default = tags.get("default") or tags.get("envDefault")
     value = f'"{default}"' if default else None
     for name in field.field_children("name"):
-        tree.add(field, "member", name.text(), owner, _privacy(name.text()), value=value)
+        tree.add(
+            field,
+            "member",
+            name.text(),
+            owner,
+            _privacy(name.text()),
+            value=value,
+            type=text_of(field, "type"),
+        )
     for key in sorted({tags.get(format, "").partition(",")[0] for format in _FORMATS}):
         if key and key != "-":
             tree.add(field, "key", key, owner, value=value)

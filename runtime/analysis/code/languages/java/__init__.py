@@ -6,7 +6,7 @@ LANGUAGE = Language(
     "Java",
     __name__,
     {"java": "java"},
-    examples=Examples(("java",), "java", "argument_list"),
+    examples=Examples(("java",), "java", r"\bimport [\w. ]+;|\bpublic class ", "class|interface"),
     manifests=("pom.xml", "build.gradle", "build.gradle.kts"),
     tooling=r"gradlew(?:\.bat)?|mvnw(?:\.cmd)?|gradle-wrapper\.properties",
     internal=r"/(?:internal|impl)/",

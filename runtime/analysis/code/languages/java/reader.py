@@ -89,7 +89,14 @@ def _read_method(
     ]
     traits: list[Trait | None] = [privacy, "inherited" if overrides else None]
     tree.add(
-        node, "member", name, owner, *traits, parameters=parameters, named_at=node.field("name")
+        node,
+        "member",
+        name,
+        owner,
+        *traits,
+        parameters=parameters,
+        named_at=node.field("name"),
+        type=text_of(node, "type"),
     )
 
 

@@ -11,7 +11,11 @@ LANGUAGE = Language(
         "tsx": "tsx",
     },
     examples=Examples(
-        ("js", "javascript", "mjs", "cjs", "jsx", "ts", "typescript", "tsx"), "tsx", "arguments"
+        ("js", "javascript", "mjs", "cjs", "jsx", "ts", "typescript", "tsx", "vue", "svelte"),
+        "tsx",
+        r"""\b(?:const|let|var|function|new) |\bfrom ["']|\brequire\(""",
+        "function|class|interface",
+        ("import", "require"),
     ),
     interpreters=("node",),
     manifests=("package.json",),
@@ -21,7 +25,9 @@ LANGUAGE = Language(
     r"|webpack|tsup|babel|postcss|tailwind|next)\.conf[\w.-]*\.\w+",
     internal=r"(?:^|/)(?:internal/|scripts/|_[a-z]\w*[/.])",
     entry_points=r"(?:(?:src|source|lib|dist)/)*index\.(?:d\.)?[cm]?[jt]s",
-    dynamic_members=r"new Proxy\(|\[\w+: string\]|Object\.assign\(this|this\[\w+\] = ",
+    dynamic_members=r"new Proxy\(|\[\w+: string\]|Object\.assign\(this|this\[\w+\] = "
+    # A mixin, and a type that is put together from others.
+    r"|extends [a-z_$][\w$]*[ (]|\} *[&|]|\[\w+ in |\Atype [^=]+= [a-z(]",
     undeclared_names=r"""(?i:opts|options|config|settings)\??\.(\w+)|\.emit\(["'](\w+)["']"""
     # A property that the program leaves on its caller's objects.
     r"|\b(?:req|res|request|response|reply|ctx|err|error)(?:\.\w++)*?\.([a-z]++[A-Z]\w*+) = ",

@@ -117,7 +117,16 @@ def _read_value(
         is_accessor = re.match(r"(static )?[gs]et ", value.text())
         parameters = None if is_accessor else _parameters(tree, value, called_as)
         is_async: Trait | None = "async" if value.text().startswith("async") else None
-        tree.add(node, kind, name, owner, privacy, is_async, parameters=parameters)
+        tree.add(
+            node,
+            kind,
+            name,
+            owner,
+            privacy,
+            is_async,
+            parameters=parameters,
+            type=text_of(value, "return_type"),
+        )
         if name == "constructor" or (name[:1].isupper() and not owner):
             _read_own_fields(tree, value, owner or name)
     elif value and value.kind() in _TYPES:
@@ -165,7 +174,9 @@ def _read_member(tree: SyntaxTree, member: Node, owner: str, default: str | None
     if value:
         _read_value(tree, member, "member", name, owner, value, privacy)
     else:
-        tree.add(member, "member", name, owner, privacy, value=default)
+        tree.add(
+            member, "member", name, owner, privacy, value=default, type=text_of(member, "type")
+        )
         _read_members(tree, member.field("type"), f"{owner}.{name}")
 
 
@@ -183,7 +194,7 @@ def _parameters(tree: SyntaxTree, function: Node, owner: str) -> Iterator[Declar
         value = text_of(node, "value") or text_of(node, "right") or None
         name = pattern.text()
         if pattern.kind() == "object_pattern":
-            yield tree.declaration(node, "parameter", "options", owner)
+            yield tree.declaration(node, "parameter", "options", owner, type=text_of(node, "type"))
             for entry in parts_of(pattern):
                 inner = entry.field("value") or entry
                 key = key_of(entry.field("key") or entry.field("left") or entry)
@@ -198,7 +209,13 @@ def _parameters(tree: SyntaxTree, function: Node, owner: str) -> Iterator[Declar
             # Plain JavaScript cannot say that an argument is needed.
             needed = node.kind() == "required_parameter" and not value
             yield tree.declaration(
-                node, "parameter", name, owner, "required" if needed else None, value=value
+                node,
+                "parameter",
+                name,
+                owner,
+                "required" if needed else None,
+                value=value,
+                type=text_of(node, "type"),
             )
         _read_members(tree, node.field("type"), f"{owner}.{name}" if name.isalnum() else owner)
 

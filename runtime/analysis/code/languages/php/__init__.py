@@ -1,12 +1,13 @@
 """PHP."""
 
-from docsfab.runtime.analysis.code.language import SLASH_COMMENT, Language
+from docsfab.runtime.analysis.code.language import SLASH_COMMENT, Examples, Language
 
 LANGUAGE = Language(
     "PHP",
     __name__,
     {"php": "php"},
     rf"""(?s:"(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+')|{SLASH_COMMENT}|#(?!\[).*""",
+    examples=Examples(("php",), "php", r"<\?php|\$\w+->", "function|class|interface", ("use ",)),
     interpreters=("php",),
     manifests=("composer.json",),
     tests=r".*Test\.php",

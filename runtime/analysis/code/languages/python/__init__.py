@@ -16,7 +16,12 @@ LANGUAGE = Language(
     __name__,
     {"py": "python", "pyi": "python"},
     HASH_STYLE,
-    examples=Examples(("python", "py", "python3", "pycon", "ipython"), "python", "argument_list"),
+    examples=Examples(
+        ("python", "py", "python3", "pycon", "ipython", ""),
+        "py",
+        r"\bfrom [\w.]+ import |(?m:^ *import [\w.]+(?: as \w+)?$)|>>> |\bdef \w+\(.*:\n",
+        "def|class",
+    ),
     interpreters=("python",),
     manifests=("pyproject.toml", "setup.cfg", "setup.py"),
     tests=r"(?:test_.*|.*_test|tests|conftest)\.py",
@@ -27,7 +32,7 @@ LANGUAGE = Language(
     has_docstrings=True,
     beyond_grammar=r"\n(?:[ \t]{200}|(?: *+\t){25})",
     shows_comments=r"__doc__|getdoc\(|@[\w.]*(?:command|group|callback)\b|typer\.run|Fire\(",
-    dynamic_members=r"__getattr|setattr\(|__dict__|metaclass|\A@(?![\w.]*(?:dataclass|final)\b)",
+    dynamic_members=r"__getattr|setattr\(|__dict__|metaclass|\A@(?![\w.]*(?:dataclass|final|define|frozen|attr\.s|total_ordering)\b)",
     plain_bases=("object", "ABC", "Generic", "Protocol"),
     undeclared_names=r"settings\.([A-Z]++_[A-Z_]++)",
 )

@@ -1,12 +1,13 @@
 """Ruby."""
 
-from docsfab.runtime.analysis.code.language import QUOTED, Language
+from docsfab.runtime.analysis.code.language import QUOTED, Examples, Language
 
 LANGUAGE = Language(
     "Ruby",
     __name__,
     {"rb": "ruby", "rake": "ruby"},
     rf"{QUOTED}|#(?!\{{).*",
+    examples=Examples(("ruby", "rb", "irb"), "rb", r"(?m)^ *end$", "def|class", ()),
     interpreters=("ruby",),
     manifests=(".gemspec",),
     beyond_grammar=r"""<<[~-]?(?:\w{200}|["'`][^\n"'`]{200})""",

@@ -8,7 +8,7 @@ LANGUAGE = Language(
     {"rs": "rust"},
     # A lone apostrophe starts a lifetime.
     rf"""(?s:"(?:[^"\\]|\\.)*+")|'(?:[^'\\\n]|\\.)'|{SLASH_COMMENT}""",
-    examples=Examples(("rust", "rs"), "rust", "arguments"),
+    examples=Examples(("rust", "rs"), "rs", r"\bfn \w+\(|\buse \w+::", "fn", ("use ",)),
     manifests=("Cargo.toml",),
     shows_comments=r"derive\([^)]*\b(?:Parser|Args|Subcommand|ValueEnum|StructOpt)\b",
     tests=r"tests\.rs",

@@ -74,7 +74,15 @@ def _read_items(
         if shape in ("function_item", "function_signature_item"):
             called_as = f"{owner}.{name}" if kind == "member" else name
             parameters = _parameters(tree, node, called_as)
-            tree.add(node, kind, name, owner, privacy, parameters=parameters)
+            tree.add(
+                node,
+                kind,
+                name,
+                owner,
+                privacy,
+                parameters=parameters,
+                type=text_of(node, "return_type").replace("&mut ", ""),
+            )
         elif shape in _VALUES:
             tree.add(node, kind, name, owner, privacy, value=text_of(node, "value") or None)
         elif shape in _TYPES:

@@ -1,12 +1,13 @@
 """Swift."""
 
-from docsfab.runtime.analysis.code.language import SLASH_COMMENT, TRIPLE_QUOTED, Language
+from docsfab.runtime.analysis.code.language import SLASH_COMMENT, TRIPLE_QUOTED, Examples, Language
 
 LANGUAGE = Language(
     "Swift",
     __name__,
     {"swift": "swift"},
     rf'{TRIPLE_QUOTED}|"(?:[^"\\\n]|\\.)*+"|{SLASH_COMMENT}',
+    examples=Examples(("swift",), "swift", "", "func|class"),
     manifests=("Package.swift",),
     tests=r".*Tests\.swift",
     tooling=r"Package\.resolved",
