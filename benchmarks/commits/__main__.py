@@ -3,7 +3,7 @@
     python -m benchmarks.commits clone CLONES            # get the repositories, several GB
     python -m benchmarks.commits score CLONES [--cases held-out] [--suspects 5] [--every 10]
     python -m benchmarks.commits speed CLONES [--every 100] [--release PATH]
-    python -m benchmarks.commits fit CLONES [--keep DIR]   # needs numpy and scipy
+    python -m benchmarks.commits fit CLONES [--keep DIR] [--into DIR]   # needs numpy and scipy
     python -m benchmarks.commits mine CLONES owner/name... > more.jsonl
 
 CLONES is a folder of clones with history, each named owner+name. They are only read.
@@ -48,9 +48,10 @@ def read_cases(name, every=1):
 
 
 def clone(arguments):
-    for name in read_cases("cases") | read_cases("held-out"):
+    sets = [arguments.cases] if arguments.cases else ["cases", "held-out"]
+    for name in dict.fromkeys(name for one in sets for name in read_cases(one)):
         if not (folder := clone_of(arguments.clones, name)).exists():
-            url = f"https://github.com/{name}.git"
+            url = f"{arguments.source}/{name}.git"
             subprocess.run(["git", "clone", "--bare", "--single-branch", url, folder], check=True)
 
 
@@ -61,7 +62,9 @@ def print_mined(arguments):
 
 
 def score(arguments):
-    command = arguments.run + (f" --suspects {arguments.suspects}" if arguments.suspects else "")
+    command = arguments.run
+    if arguments.suspects is not None:
+        command += f" --suspects {arguments.suspects}"
     rows = []
     with scratch():
         for name, cases in read_cases(arguments.cases, arguments.every).items():
@@ -98,14 +101,17 @@ def speed(arguments):
 def fit(arguments):
     from benchmarks.commits import extract, fitting
 
+    by_repository = read_cases(arguments.cases)
+    if len(by_repository) < 2:
+        sys.exit("A fit is judged on a repository that it left out, so it needs at least two.")
     with tempfile.TemporaryDirectory() as folder:
         samples = []
-        for name, cases in read_cases(arguments.cases).items():
+        for name, cases in by_repository.items():
             print(name, file=sys.stderr)
             samples += extract.samples_of(
                 arguments.clones, name, cases, arguments.keep or Path(folder)
             )
-    fitting.fit(samples)
+    fitting.fit(samples, arguments.into)
 
 
 def main():
@@ -120,6 +126,8 @@ def main():
         command.add_argument("clones", type=lambda name: Path(name).resolve())
         if name in ("score", "speed", "fit"):
             command.add_argument("--cases", default="cases", help="a set here, or a .jsonl file")
+    own["clone"].add_argument("--cases", help="a set here, or a .jsonl file; both sets by default")
+    own["clone"].add_argument("--source", default="https://github.com", help="a URL or a folder")
     own["mine"].add_argument("names", nargs="+", metavar="owner/name")
     own["mine"].add_argument("--each", type=int, default=30, help="commits of each sort")
     own["score"].add_argument("--every", type=int, default=1, help="take every Nth case")
@@ -128,6 +136,7 @@ def main():
     own["speed"].add_argument("--every", type=int, default=100, help="take every Nth case")
     own["speed"].add_argument("--release", metavar="PATH", help="also time this earlier docsfab")
     own["fit"].add_argument("--keep", type=Path, help="keep the signals here, and use those it has")
+    own["fit"].add_argument("--into", type=Path, help="write the weights to this folder instead")
     arguments = parser.parse_args()
     arguments.work(arguments)
 

@@ -55,17 +55,9 @@ def is_product_code(path: str) -> bool:
 
 
 def history(repo: Path) -> Iterator[tuple[str, str, dict[str, str]]]:
-    """Each first-parent commit, newest first, with its title and files. A merge is one change."""
-    log = git(
-        repo,
-        "log",
-        f"-{MINED_DEPTH}",
-        "--first-parent",
-        "-m",
-        "--no-renames",
-        "--name-status",
-        "--format=%x01%H%n%B%x02",
-    )
+    """Each first-parent commit but the root, newest first, with its title and files."""
+    selection = (f"-{MINED_DEPTH}", "--first-parent", "--min-parents=1", "-m")
+    log = git(repo, "log", *selection, "--no-renames", "--name-status", "--format=%x01%H%n%B%x02")
     for entry in log.split("\x01")[1:]:
         header, _, names = entry.partition("\x02")
         commit, *lines = [line for line in header.splitlines() if line.strip()]
@@ -75,18 +67,8 @@ def history(repo: Path) -> Iterator[tuple[str, str, dict[str, str]]]:
 
 def spots_of(repo: Path, commit: str, page: str) -> list[Case]:
     """The maintainers' edits, by line of the old page. An addition is the line that it follows."""
-    diff = git(
-        repo,
-        "diff",
-        "-U0",
-        "-w",
-        "--ignore-blank-lines",
-        "--histogram",
-        f"{commit}^",
-        commit,
-        "--",
-        page,
-    )
+    options = ("-U0", "-w", "--ignore-blank-lines", "--histogram")
+    diff = git(repo, "diff", *options, f"{commit}^", commit, "--", page)
     spots = []
     for start, count in re.findall(r"^@@ -(\d+)(?:,(\d+))? ", diff, re.M):
         first, size = max(int(start), 1), int(count or 1)
@@ -103,16 +85,8 @@ def spots_of(repo: Path, commit: str, page: str) -> list[Case]:
 
 def is_whole(repo: Path, commit: str) -> bool:
     """A partial clone may lack large files."""
-    return "?" not in git(
-        repo,
-        "rev-list",
-        "--objects",
-        "--quiet",
-        "--no-walk",
-        "--missing=print",
-        commit,
-        f"{commit}^@",
-    )
+    options = ("--objects", "--quiet", "--no-walk", "--missing=print")
+    return "?" not in git(repo, "rev-list", *options, commit, f"{commit}^@")
 
 
 def mine(repo: Path, name: str, wanted: int) -> list[Case]:
@@ -145,29 +119,13 @@ def prepare(clone: Path, commit: str) -> tuple[str, str]:
     """Check out the commit with every page as its parent had it. Returns base and head."""
     base = git(clone, "rev-parse", f"{commit}^").strip()
     git(clone, "read-tree", "--reset", "-u", commit)
-    pages = [
-        path
-        for path in git(clone, "diff", "--no-renames", "--name-only", "-z", base, commit).split(
-            "\0"
-        )
-        if PAGE.search(path)
-    ]
-    if pages:
-        git(
-            clone,
-            "--literal-pathspecs",
-            "restore",
-            "--source",
-            base,
-            "--staged",
-            "--worktree",
-            "--",
-            *pages,
-        )
+    changed = git(clone, "diff", "--no-renames", "--name-only", "-z", base, commit).split("\0")
+    if pages := list(filter(PAGE.search, changed)):
+        restore = ("restore", "--source", base, "--staged", "--worktree")
+        git(clone, "--literal-pathspecs", *restore, "--", *pages)
     message = blind(git(clone, "log", "-1", "--format=%B", commit))
-    head = git(
-        clone, "commit-tree", git(clone, "write-tree").strip(), "-p", base, stdin=message
-    ).strip()
+    tree = git(clone, "write-tree").strip()
+    head = git(clone, "commit-tree", tree, "-p", base, stdin=message).strip()
     git(clone, "update-ref", "refs/heads/replay", head)
     git(clone, "symbolic-ref", "HEAD", "refs/heads/replay")
     return base, head

@@ -16,6 +16,7 @@ FOLDS = 6
 FLAGGED = 0.19
 # A word is a signal if this many repositories use it, so that none is one project's own.
 WORD_REPOSITORIES = 25
+LABEL_AT_DISTANCE = {0: 1, 1: 0.5, 2: 0.2, 3: 0.1}
 MODES = {
     "with message and history": (),
     "no message": ("message",),
@@ -35,17 +36,12 @@ def source_of(signal):
 
 def labels_of(sample):
     """For each edit, 1 for the candidates that it touches, and a little for those next to it."""
-    rows = [
-        [
-            0
-            if path != spot["path"]
-            else {0: 1, 1: 0.5, 2: 0.2, 3: 0.1}.get(
-                max(0, line - spot["end"], spot["start"] - end), 0
-            )
-            for path, line, end in sample["places"]
-        ]
-        for spot in sample["spots"]
-    ]
+
+    def label(spot, path, line, end):
+        distance = max(0, line - spot["end"], spot["start"] - end)
+        return LABEL_AT_DISTANCE.get(distance, 0) if path == spot["path"] else 0
+
+    rows = [[label(spot, *place) for place in sample["places"]] for spot in sample["spots"]]
     return np.array([row for row in rows if any(row)], "f")
 
 
@@ -62,15 +58,17 @@ class Data:
             sample["rows"], sample["labels"] = columns.T.copy(), labels_of(sample)
         repositories = sorted({sample["repo"] for sample in samples})
         self.folds = np.array([repositories.index(sample["repo"]) % FOLDS for sample in samples])
+        self.fold_count = min(FOLDS, len(repositories))
+        self.word_repositories = min(WORD_REPOSITORIES, len(repositories))
         self.is_paired = np.array([bool(sample["spots"]) for sample in samples])
 
-    def fit(self, without_fold=None, **options):
+    def fit(self, without_fold=None):
         commits = [
             (sample["rows"], sample["labels"])
             for sample, fold in zip(self.samples, self.folds, strict=True)
             if len(sample["labels"]) and fold != without_fold
         ]
-        return fit_passages(commits, list(self.masks.values()), **options)
+        return fit_passages(commits, list(self.masks.values()))
 
     def rankings(self, models, lacking):
         """For each sample its rows and their chances, by the model that has not seen it."""
@@ -98,12 +96,12 @@ def fit_need(data, signals, lacking):
         for name in own:
             users[name].add(sample["repo"])
     names = sorted(
-        n for n in users if len(users[n]) >= WORD_REPOSITORIES and source_of(n) not in lacking
+        n for n in users if len(users[n]) >= data.word_repositories and source_of(n) not in lacking
     )
     rows, labels = matrix(signals, names), data.is_paired.astype(float)
     penalties = np.array([6.0 if "word " in name else 8.0 for name in names])
     odds = np.zeros(len(labels))
-    for fold in range(FOLDS):
+    for fold in range(data.fold_count):
         seen, unseen = np.flatnonzero(data.folds != fold), np.flatnonzero(data.folds == fold)
         fitted = fit_logistic(rows[seen], labels[seen], penalties)
         odds[unseen] = rows[unseen] @ fitted[:-1] + fitted[-1]
@@ -111,9 +109,10 @@ def fit_need(data, signals, lacking):
     return dict(zip([*names, weights.BIAS], fitted, strict=True)), odds
 
 
-def fit(samples):
+def fit(samples, folder=None):
+    """Writes the weights to `folder`, or else over those that docsfab ships."""
     data = Data(samples)
-    models = [data.fit(fold) for fold in range(FOLDS)]
+    models = [data.fit(fold) for fold in range(data.fold_count)]
     tables = []
     print("Left-out repositories: commits and spots reached by five; by default, commits reached")
     for mode, lacking in MODES.items():
@@ -136,6 +135,7 @@ def fit(samples):
     rows = dict(zip(data.names, model.weights, strict=True))
     write(
         weights.PASSAGE_WEIGHTS,
+        folder,
         "signal, its own weight, then its weight in each hidden unit",
         rows | {weights.BIAS: model.bias, weights.OUTPUT: model.output},
     )
@@ -143,10 +143,13 @@ def fit(samples):
     rows = {
         name: row for name, row in rows.items() if "word " not in name or max(map(abs, row)) >= 0.04
     }
-    write(weights.CHANGE_WEIGHTS, f"signal, then its weight: {'; '.join(MODES)}", rows)
+    write(weights.CHANGE_WEIGHTS, folder, f"signal, then its weight: {'; '.join(MODES)}", rows)
 
 
-def write(file, columns, rows):
+def write(file, folder, columns, rows):
+    if folder:
+        folder.mkdir(parents=True, exist_ok=True)
+        file = folder / file.name
     lines = ["# Written by `python -m benchmarks.commits fit`.", f"# Columns: {columns}."]
     lines += ["\t".join([name, *(f"{value:.2f}" for value in row)]) for name, row in rows.items()]
     file.write_text("\n".join(lines) + "\n")

@@ -6,17 +6,18 @@ from scipy import optimize, sparse, special
 HIDDEN_UNITS = 8
 EPOCHS = 12
 BATCH = 16
+DECAY = 8e-3
 
 
 class PassageModel:
     """Softmax over a commit's candidates, of a linear score plus a small hidden layer."""
 
-    def __init__(self, width, seed=0, hidden=HIDDEN_UNITS):
-        chance = np.random.default_rng(seed)
-        self.weights = chance.normal(0, 0.05, (width, hidden + 1)).astype("f")
+    def __init__(self, width):
+        chance = np.random.default_rng(0)
+        self.weights = chance.normal(0, 0.05, (width, HIDDEN_UNITS + 1)).astype("f")
         self.weights[:, 0] = 0
-        self.bias = np.zeros(hidden + 1, "f")
-        self.output = chance.normal(0, 0.3, hidden + 1).astype("f")
+        self.bias = np.zeros(HIDDEN_UNITS + 1, "f")
+        self.output = chance.normal(0, 0.3, HIDDEN_UNITS + 1).astype("f")
 
     def forward(self, rows):
         sums = rows @ self.weights + self.bias
@@ -35,14 +36,14 @@ class PassageModel:
         return rows.T @ inner, inner.sum(0), np.r_[0, error @ hidden]
 
 
-def fit_passages(commits, optional, decay=8e-3, hidden=HIDDEN_UNITS, epochs=EPOCHS):
+def fit_passages(commits, optional):
     """`commits` are pairs of rows and labels. Each mask in `optional` names columns that a user's
     checkout may lack, so they are now and then blanked."""
     chance = np.random.default_rng(0)
-    model = PassageModel(commits[0][0].shape[1], hidden=hidden)
+    model = PassageModel(commits[0][0].shape[1])
     parameters = model.weights, model.bias, model.output
     moments = [(np.zeros_like(one), np.zeros_like(one)) for one in parameters]
-    steps = epochs * (len(commits) // BATCH + 1)
+    steps = EPOCHS * (len(commits) // BATCH + 1)
     for step in range(1, steps + 1):
         batch = []
         for at in chance.integers(len(commits), size=BATCH):
@@ -55,7 +56,7 @@ def fit_passages(commits, optional, decay=8e-3, hidden=HIDDEN_UNITS, epochs=EPOC
         for value, (mean, square), parts in zip(
             parameters, moments, zip(*batch, strict=True), strict=True
         ):
-            gradient = sum(parts) / BATCH + decay * value
+            gradient = sum(parts) / BATCH + DECAY * value
             mean += 0.1 * (gradient - mean)
             square += 0.01 * (gradient**2 - square)
             value -= rate * mean / (1 - 0.9**step) / (np.sqrt(square / (1 - 0.99**step)) + 1e-6)
