@@ -1,7 +1,7 @@
 """Where each name stands in a change, so that a reason can name it and show its lines."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
@@ -51,6 +51,16 @@ class ChangedNames:
         line = "".join(self._files[new.path].new.lines[new.line - 1 : new.line])
         return new.name[:1].isalpha() and not (_IMPORT.match(line) or holds_credential(line))
 
+    def owners_of(self, new: NewName) -> set[str]:
+        return set(_owners(self._files[new.path].new.lines, new.line - 1))
+
+    def is_own(self, used: Occurrence) -> bool:
+        """Whether its file declares it, or spells it out as a flag or in a string."""
+        name = re.escape(used.name)
+        pattern = rf"(?:--|[\"'`]){name}\b|\b{name}\s*(?::(?!:)|=(?!=))"
+        lines = (line for line in used.side.lines if used.name in line)
+        return any(re.search(pattern, line) or _declared(line) == used.name for line in lines)
+
     @property
     def main_place(self) -> Occurrence:
         file = max(self._change.files, key=lambda file: (file.role == "product", file.size))
@@ -80,19 +90,24 @@ class ChangedNames:
         enclosing: dict[str, Occurrence] = {}
         for file, side in self._sides():
             for run in islice(side.runs(), _MOST_RUNS):
-                for at in enclosing_lines(side.lines, run.start):
-                    # A call that opens a block may give its subject on the next line.
-                    is_open = (
-                        side.lines[at].endswith("(") and side.lines[at + 1].strip()[:1] in "\"'"
-                    )
-                    declared = _DECLARED.search(side.lines[at + is_open])
-                    if declared and not _STATEMENT.match(side.lines[at]):
-                        name = declared[declared.lastindex or 0]
-                        if name.lstrip("-") in file.old_names:
-                            enclosing.setdefault(
-                                whole(name), Occurrence(name, file, side, run.start)
-                            )
+                for name in _owners(side.lines, run.start):
+                    if name.lstrip("-") in file.old_names:
+                        enclosing.setdefault(whole(name), Occurrence(name, file, side, run.start))
         return enclosing
 
     def _sides(self) -> Iterator[tuple[FileChange, Side]]:
         return ((file, side) for file in self._change.product for side in (file.old, file.new))
+
+
+def _owners(lines: Sequence[str], start: int) -> Iterator[str]:
+    """The names of the declarations around a line, the innermost first."""
+    for at in enclosing_lines(lines, start):
+        # A call that opens a block may give its subject on the next line.
+        is_open = lines[at].endswith("(") and lines[at + 1].strip()[:1] in "\"'"
+        if (name := _declared(lines[at + is_open])) and not _STATEMENT.match(lines[at]):
+            yield name
+
+
+def _declared(line: str) -> str:
+    found = _DECLARED.search(line)
+    return found[found.lastindex or 0] if found else ""

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
-from docsfab.runtime.analysis.code.vocabulary import is_distinctive
+from docsfab.runtime.analysis.code.vocabulary import is_distinctive, name_parts
 from docsfab.runtime.analysis.findings.model import Action, Evidence, Suspect
 from docsfab.runtime.analysis.ranking.changed_names import SPELLED, ChangedNames, Occurrence
 from docsfab.runtime.analysis.ranking.index import PassageIndex
@@ -20,7 +20,8 @@ _FILLER = terms(
     "null nil none let var const function def class import from and not the string int bool type "
     "value name error err with that when use are can will you should which has have was its init "
     "add fix feat support allow make get set also only all any but into than then them they more "
-    "there their these those used using way does been were where what how out about other such"
+    "there their these those used using way does been were where what how out about other such "
+    "even must may per don just still each same like given http https void std"
 )
 _EVIDENCE_LINES = 3
 
@@ -78,18 +79,26 @@ class Explainer:
         return _Reason("check", text, lost)
 
     def _by_sibling(self, named: Mapping[str, str], entries: set[str]) -> _Reason | None:
+        """An entry is good evidence that the new name is for users. A passing mention is not."""
         for new in self._new_names:
-            for term in map(whole, (*new.above, *new.below)):
-                if term in named and self._is_telling(named[term], term in entries):
-                    text = f"`{self._spelled(new)}` is new; its sibling `{named[term]}`"
-                    return _Reason("add", f"{text} is described here.", self._names.place_of(new))
+            spelled = [
+                (name, whole(name) in entries)
+                for sibling in (*new.above, *new.below)
+                if name_parts(name := named.get(whole(sibling), "")) == name_parts(sibling)
+                and (whole(name) in entries or (is_distinctive(sibling) and new in self._announced))
+            ]
+            for name, is_entry in sorted(spelled, key=lambda pair: not pair[1]):
+                if name and self._is_telling(name, is_entry):
+                    verb = "described" if is_entry else "named"
+                    text = f"`{self._spelled(new)}` is new; its sibling `{name}` is {verb} here."
+                    return _Reason("add", text, self._names.place_of(new))
         return None
 
     def _by_changed_code(self, named: Mapping[str, str], verb: str) -> _Reason | None:
-        new = self._new_names[0] if self._new_names else None
+        new = self._announced[0] if self._announced else None
         if changed := self._rarest(self._names.enclosing, named):
             name = named[whole(changed.name)]
-            if new and whole(new.name) in terms(changed.file.new.text):
+            if new and changed.name in self._names.owners_of(new):
                 text = f"`{name}` now has `{self._spelled(new)}`, and this section {verb} `{name}`."
                 return _Reason("add", text, self._names.place_of(new))
             text = f"`{name}` changed in {changed.file.path}, and this section {verb} it."
@@ -97,7 +106,12 @@ class Explainer:
         # A plain word that stands on both the old and the new lines is only a bystander.
         central = [self._queries.weights[query] for query in ("title", "added", "removed")]
         named = {
-            t: n for t, n in named.items() if is_distinctive(n) or any(t in own for own in central)
+            term: name
+            for term, name in named.items()
+            if term in self._names.used
+            and (is_distinctive(name) or any(term in own for own in central))
+            # One that is only mentioned and only called may be the language's, such as `size_t`.
+            and (verb == "describes" or self._names.is_own(self._names.used[term]))
         }
         if not (used := self._rarest(self._names.used, named)):
             return None
@@ -121,15 +135,17 @@ class Explainer:
         edited = self._ranking.features.past.passages["with just these files"]
         is_tied = max(edited.get(number, 0) for number in section.numbers) >= 0.01
         if is_tied and max(strengths.values(), default=0) < 0.8:
-            return "was edited before along with the same files"
+            paths = [file.path for file in self._ranking.change.product]
+            files = paths[0] if len(paths) == 1 else "the changed files"
+            return f"was edited before along with {files}"
         shared = [f'"{spellings[t]}"' for t in sorted(strengths, key=lambda t: -strengths[t])[:3]]
         if shared:
             return f"shares {', '.join(shared)} with {source}"
         return f"is on a page that fits {source}"
 
     def _in_general(self, tie: str) -> _Reason:
-        if self._new_names:
-            new = self._new_names[0]
+        if self._announced:
+            new = self._announced[0]
             text = f"`{self._spelled(new)}` is new, and this section {tie}."
             return _Reason("add", text, self._names.place_of(new))
         return _Reason("check", f"This section {tie}.", self._names.main_place)
@@ -181,6 +197,13 @@ class Explainer:
             if name[0] == "-"
             and not any(name in self._index[n].text for n in self._index.holders(whole(name)))
         }
+
+    @cached_property
+    def _announced(self) -> list[NewName]:
+        """The new names that are surely for users: gaps, and those that a commit's title has."""
+        title = self._queries.weights["title"]
+        terms_shown = self._visible.keys() | title
+        return [new for new in self._new_names if whole(new.name) in terms_shown]
 
     @cached_property
     def _new_names(self) -> list[NewName]:

@@ -251,3 +251,20 @@ def test_odd_changes_give_only_places_that_exist(tmp_path, edits):
     assert report.topics
     for place in filter(None, (*report.suspects, *(gap.place for gap in report.gaps))):
         assert 1 <= place.line <= place.end_line <= checkout.read(place.path).count("\n")
+
+
+def test_a_local_name_is_not_announced_as_new(tmp_path):
+    source = CACHE.replace("    ordered =", "    stale_after = now()\n    ordered =")
+    edits = {"fetch/cache.py": source, "tests/test_cache.py": "stale_after = 1\n"}
+    checkout = product(tmp_path)
+    checkout.commit(edits, "Evict sooner")
+    suspects = impact(checkout, "HEAD^", suspects=5).suspects
+    assert {one.action for one in suspects} == {"check"}
+
+
+def test_a_name_of_the_language_is_no_reason(tmp_path):
+    page = {"docs/tips.md": "# Tips\n\nIn scripts, we like `functools_reduce` for sums.\n"}
+    source = CACHE.replace("    total = 0", "    total = 1 + functools_reduce(entries);")
+    suspects = changed(tmp_path, {"fetch/cache.py": source}, page, suspects=9).suspects
+    (tips,) = (one for one in suspects if one.path == "docs/tips.md")
+    assert "`functools_reduce`" not in tips.reason
