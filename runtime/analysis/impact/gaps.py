@@ -29,9 +29,11 @@ _NOUNS = {
 }
 _API = ("parameter", "member", "symbol")
 _AFFIXES = frozenset(("get", "set", "with", "is", "has", "no", "default", "option", "flag"))
-_NOT_FOR_USERS = lazy_pattern(r"(^|_)(TEST|INTERNAL)_|^(GITHUB_\w+|CI|HOME|PATH|TERM)$")
+_NOT_FOR_USERS = lazy_pattern(r"(^|_)(TEST|INTERNAL)_|^((GITHUB|ACTIONS)_\w+|CI|HOME|PATH|TERM)$")
 _EXPORT = lazy_pattern(r"""\s*(export \{|(module\.)?exports\b|__all__|["']?\w+["']?,?$)""")
 _MOST_SIBLINGS = 60
+# An exported name is no gap where the pages describe none of this many others in its file.
+_UNDESCRIBED_API = 6
 # A name is looked for in up to this many spellings.
 _SPELLINGS = 4
 _LONGEST_EVIDENCE = 240
@@ -65,6 +67,11 @@ class _Mentions:
         first, *rest = parts = name_parts(name) or [name]
         spellings = "_".join(parts), f"--{'-'.join(parts)}", first + "".join(map(str.title, rest))
         return any(map(self.has, dict.fromkeys((name, *spellings))))
+
+    def shows_a_call(self, name: str) -> bool:
+        """A plain name such as `copy` or `virtualenv` is in many pages for another reason."""
+        call = rf"\b{re.escape(name)}(?: ?[({{<]| :?\w+[:,])|(?:^#|::).*\b{re.escape(name)}\b"
+        return any(is_distinctive(name) or re.search(call, line) for line in self.lines(name))
 
     def covers(self, declaration: Declaration) -> bool:
         if declaration.kind not in _API:
@@ -108,12 +115,9 @@ def find_gaps(
         and not mentions.covers(spellings[0])
         and not any(mentions.has(one.name) for one in spellings)
     ]
-    for first, *others in _without_parts(missing):
-        also = list(
-            dict.fromkeys(
-                f"`{o.name}`" for o in others if o.kind not in _API and o.name != first.name
-            )
-        )
+    for first, *others in _without_supporting_types(_without_parts(missing), head):
+        forms = (one.name for one in others if one.kind not in (*_API, first.kind))
+        also = [f"`{name}`" for name in dict.fromkeys(forms) if name != first.name]
         summary = _described(first) + (f" (also {', '.join(also)})" if also else "")
         yield Gap(
             "undocumented",
@@ -142,8 +146,11 @@ def _visible(
             len(other) > len(one.name) for other in one.related
         )
         is_borrowed = not one.traits.isdisjoint(("imported", "inherited"))
+        # C++ and Closure mark a private field so.
+        is_private = one.kind == "member" and one.parameters is None and one.name.endswith("_")
         if (
             one.kind not in _NOUNS
+            or is_private
             or is_short_form
             or is_borrowed
             or _NOT_FOR_USERS.search(one.name)
@@ -152,10 +159,11 @@ def _visible(
         exposure = code.exposure(one)
         if one.kind not in _API or exposure == "internal":
             is_visible = exposure == "interface"
-        elif mentions.has_any_spelling(one.name) or (
-            one.kind == "symbol" and exposure == "interface" and code.entry_points(one.path)
-        ):
+        elif _is_named(one, mentions):
             is_visible = True
+        elif one.kind == "symbol" and exposure == "interface" and code.entry_points(one.path):
+            described = _described_siblings(one, code, mentions)
+            is_visible = any(described) or len(described) < _UNDESCRIBED_API
         else:
             is_visible = _is_among_described(one, code, mentions) and not _is_a_helper(
                 one, code, changed
@@ -164,24 +172,43 @@ def _visible(
             yield one
 
 
+def _is_named(declaration: Declaration, mentions: _Mentions) -> bool:
+    """Many functions have a parameter `package`, so such a name needs its function too."""
+    is_common = declaration.kind == "parameter" and not is_distinctive(declaration.name)
+    return mentions.has_any_spelling(declaration.name) and (
+        not is_common or mentions.has(declaration.owner.rpartition(".")[2])
+    )
+
+
 def _is_among_described(declaration: Declaration, code: Codebase, mentions: _Mentions) -> bool:
     owner = declaration.owner.rpartition(".")[2]
-    siblings = {
-        other.name: None
+    described = _described_siblings(declaration, code, mentions)
+    has_a_third = 3 * sum(described) >= len(described)
+    if declaration.kind == "symbol":
+        return any(described) and has_a_third
+    if declaration.kind == "parameter":
+        return has_a_third and mentions.has(owner) and mentions.shows_a_call(owner)
+    return has_a_third if mentions.has(owner) else 3 * sum(described) >= 2 * len(described) > 0
+
+
+def _described_siblings(
+    declaration: Declaration, code: Codebase, mentions: _Mentions
+) -> list[bool]:
+    """For each, whether a page has it. Pages that list a type's methods may have no field."""
+    siblings = [
+        other
         for each in next(code.files([declaration.path])).declarations
         for other in (each, *(each.parameters or ()))
         if (other.kind, other.owner) == (declaration.kind, declaration.owner)
         and other.name not in (declaration.name, "self", "cls")
         and other.is_public
         and "imported" not in other.traits
-    }
-    mentions.expect(_SPELLINGS * len(siblings))
-    described = [mentions.has_any_spelling(name) for name in islice(siblings, _MOST_SIBLINGS)]
-    if declaration.kind == "symbol":
-        return any(described) and 3 * sum(described) >= len(described)
-    if mentions.has(owner):
-        return 3 * sum(described) >= len(described)
-    return declaration.kind == "member" and 3 * sum(described) >= 2 * len(described) > 0
+    ]
+    if declaration.kind == "member" and declaration.parameters is None:
+        siblings = [one for one in siblings if one.parameters is None] or siblings
+    names = dict.fromkeys(one.name for one in siblings)
+    mentions.expect(_SPELLINGS * len(names))
+    return [mentions.has_any_spelling(name) for name in islice(names, _MOST_SIBLINGS)]
 
 
 def _is_a_helper(declaration: Declaration, code: Codebase, changed: Sequence[str]) -> bool:
@@ -222,6 +249,23 @@ def _without_parts(groups: Sequence[list[Declaration]]) -> list[list[Declaration
         if group[0].kind == "symbol"
         or (wholes - {group[0].name}).isdisjoint(re.split(r"[. ]", group[0].owner))
     ]
+
+
+def _without_supporting_types(
+    groups: Sequence[list[Declaration]], code: Codebase
+) -> list[list[Declaration]]:
+    """A new function or field stands for the new types in its signature, and so for theirs."""
+    types = {one.name: one for one, *_ in groups if "type" in one.traits}
+    users = [one for one, *_ in groups if one.name not in types]
+    supporting = set()
+    while users and types:
+        user = users.pop()
+        file = next(code.files([user.path]))
+        source = file.source_of(user) if "type" in user.traits else file.lines[user.line - 1]
+        for name in types.keys() & re.findall(r"\w+", source):
+            users.append(types.pop(name))
+            supporting.add(users[-1])
+    return [group for group in groups if group[0] not in supporting]
 
 
 def _described(declaration: Declaration) -> str:

@@ -63,3 +63,51 @@ def test_a_removal_is_a_gap_until_the_changelog_has_it(tmp_path):
     source = "".join(line for line in FILES["fetch/cli.py"].splitlines(True) if "--" not in line)
     log = {"CHANGELOG.md": "Removed `--proxy-url`.\n"}
     assert subjects(tmp_path, {"fetch/cli.py": source}, log) == ["--retry-limit"]
+
+
+CLIENT = """\
+class Client:
+    sent_count = 0
+    open_sockets = 0
+
+    def send_file(self, path): ...
+    def close_all(self): ...
+"""
+CLIENT_PAGE = "# `Client`\n\nCall `send_file(path)`, and then `close_all()`.\n"
+
+
+@pytest.mark.parametrize(
+    ("member", "gaps"),
+    [("def send_text(self): ...", ["send_text"]), ("last_reply = None", [])],
+)
+def test_a_field_is_no_gap_where_the_pages_describe_only_methods(tmp_path, member, gaps):
+    files = {"fetch/client.py": CLIENT, "docs/client.md": CLIENT_PAGE}
+    assert subjects(tmp_path, {"fetch/client.py": f"{CLIENT}    {member}\n"}, files) == gaps
+
+
+def test_a_function_stands_for_the_new_types_in_its_signature(tmp_path):
+    types = (
+        "export interface Visitor { depth: number }\n"
+        "export interface WalkOptions { visitor: Visitor }\n"
+        "export interface Unrelated { size: number }\n"
+        "export function walkTree(options: WalkOptions): void;\n"
+    )
+    files = {"package.json": '{"name": "fetch"}', "index.d.ts": "\n"}
+    assert sorted(subjects(tmp_path, {"index.d.ts": types}, files)) == ["Unrelated", "walkTree"]
+
+
+@pytest.mark.parametrize(("page", "gaps"), [("Call `step_3()`.\n", ["step_9"]), ("Run it.\n", [])])
+def test_a_header_that_no_page_describes_has_no_gaps(tmp_path, page, gaps):
+    header = "".join(f"int step_{number}(void);\n" for number in range(8))
+    files = {"include/steps.h": header, "docs/steps.md": page}
+    assert subjects(tmp_path, {"include/steps.h": header + "int step_9(void);\n"}, files) == gaps
+
+
+@pytest.mark.parametrize(
+    ("page", "gaps"),
+    [("Call `sandbox(folder)`.\n", ["mount_points"]), ("The `sandbox` has a `folder`.\n", [])],
+)
+def test_a_parameter_is_a_gap_only_where_its_function_is_shown(tmp_path, page, gaps):
+    files = {"fetch/box.py": "def sandbox(folder): ...\n", "docs/box.md": page}
+    edit = {"fetch/box.py": "def sandbox(folder, mount_points=()): ...\n"}
+    assert subjects(tmp_path, edit, files) == gaps
