@@ -21,6 +21,7 @@ from docsfab.runtime.system.credentials.masking import holds_configured
 from docsfab.runtime.system.refusal import Refusal, as_refusal, refusal_lines
 from docsfab.runtime.system.settings.limits import how_to_raise
 from docsfab.runtime.system.text.amounts import size
+from docsfab.runtime.system.text.typos import did_you_mean
 from docsfab.runtime.terminal.devices import Keyboard
 
 LEAVING = ("exit", "quit")
@@ -114,8 +115,9 @@ async def _handle(
 
 async def _run_command(setup: InputSetup, name: str, argument: str) -> None:
     if not (command := setup.commands.get(name)):
+        guess = did_you_mean(f"/{name}", (f"/{one}" for one in (*setup.commands, *LEAVING)))
         raise Refusal(
-            "command-unknown", f"There is no command /{name}.", "Type /help for the list."
+            "command-unknown", f"There is no command /{name}.{guess}", "Type /help for the list."
         )
     if not setup.command_slots.available_tokens:
         raise Refusal(

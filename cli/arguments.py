@@ -8,6 +8,7 @@ from typing import Any, NoReturn
 from docsfab.runtime.system.git.repository import Repository
 from docsfab.runtime.system.refusal import Refusal
 from docsfab.runtime.system.settings.model import API_FORMATS, PROVIDERS
+from docsfab.runtime.system.text.typos import did_you_mean
 
 
 class Parser(argparse.ArgumentParser):
@@ -21,7 +22,9 @@ class Parser(argparse.ArgumentParser):
             self.add_argument("--docs-dir", default=argparse.SUPPRESS, help=argparse.SUPPRESS)
 
     def error(self, message: str) -> NoReturn:
-        raise usage_error(f"{message[0].upper()}{message[1:]}.", self.prog)
+        unknown = re.match(r"unrecognized arguments: (--[\w-]+)", message)
+        guess = did_you_mean(unknown[1], self._option_string_actions) if unknown else ""
+        raise usage_error(f"{message[0].upper()}{message[1:]}.{guess}", self.prog)
 
 
 def usage_error(message: str, command: str) -> Refusal:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from docsfab.cli.arguments import Parser
-from docsfab.cli.command_table import COMMANDS, command_module, top_parser
+from docsfab.cli.command_table import COMMANDS, command_module, overview, unknown_command
 from docsfab.cli.output import Exit, show_refusal
 from docsfab.runtime.system.refusal import as_refusal
 
@@ -48,11 +48,15 @@ def _dispatch(words: list[str]) -> int:
 
 
 def _overview(words: list[str]) -> int:
-    parser = top_parser()
-    if parser.parse_args(words).version:
-        from importlib.metadata import version
+    match words:
+        case [] | ["-h" | "--help" | "help"] | ["-h" | "--help", *_]:
+            print(overview())
+        case ["help", name] if name in COMMANDS:
+            return _dispatch([name, "--help"])
+        case ["--version", *_]:
+            from importlib.metadata import version
 
-        print(f"docsfab {version('docsfab')}")
-    else:
-        parser.print_help()
+            print(f"docsfab {version('docsfab')}")
+        case ["help", word, *_] | [word, *_]:
+            raise unknown_command(word)
     return Exit.DONE

@@ -4,7 +4,7 @@ import argparse
 
 import shtab
 
-from docsfab.cli.command_table import top_parser
+from docsfab.cli.command_table import full_parser
 from docsfab.cli.output import Exit, show_json
 from docsfab.runtime.agent.workflows.catalog import WORKFLOWS
 
@@ -22,7 +22,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> Exit:
-    _mark_values(parser := top_parser(with_options=True))
+    _mark_values(parser := full_parser())
     script = shtab.complete(parser, arguments.shell)
     if arguments.json:
         show_json("docsfab-completion", {"shell": arguments.shell, "script": script})

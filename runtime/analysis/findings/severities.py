@@ -7,6 +7,7 @@ from docsfab.runtime.analysis.findings.codes import CODES
 from docsfab.runtime.analysis.findings.model import Report, Severity
 from docsfab.runtime.analysis.limitation import Limitation
 from docsfab.runtime.system.settings.project_file import PROJECT_FILE
+from docsfab.runtime.system.text.typos import did_you_mean
 
 _SEVERITIES: dict[str, Severity] = {"error": "error", "warning": "warning"}
 
@@ -29,8 +30,5 @@ def with_rules(report: Report, rules: Mapping[str, str]) -> Report:
 
 
 def _unknown(code: str) -> Limitation:
-    from difflib import get_close_matches
-
     summary = f"`rules` in {PROJECT_FILE} names `{code}`, which is no code of a finding or gap."
-    guess = "".join(f" Did you mean `{one}`?" for one in get_close_matches(code, CODES, 1))
-    return Limitation("rule-unknown", summary + guess, PROJECT_FILE)
+    return Limitation("rule-unknown", summary + did_you_mean(code, CODES), PROJECT_FILE)
