@@ -6,11 +6,13 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from docsfab.cli.findings.next_step import next_step
 from docsfab.cli.output import Exit, show, show_json
 from docsfab.runtime.analysis.findings import text
 from docsfab.runtime.analysis.findings.log_safety import log_json, log_line
 from docsfab.runtime.analysis.findings.model import Report
 from docsfab.runtime.system.credentials.masking import mask_data
+from docsfab.runtime.system.text.amounts import counted
 
 # `--fail-on` names the last of these that fails.
 _LEVELS = ("never", "error", "warning", "gap")
@@ -27,6 +29,9 @@ def settle(
     file = Path(arguments.baseline).expanduser().absolute()
     if arguments.update_baseline:
         update_baseline(report, file, command, selection)
+        if not arguments.quiet:
+            accepted = counted(len(report.findings), "finding")
+            show(f"Wrote {accepted} to {log_line(arguments.baseline)}.", to=sys.stderr)
     return without_baselined(report, file)
 
 
@@ -44,6 +49,9 @@ def finish(
     elif arguments.format == "text":
         for line in text.report_lines(report):
             show(*line)
+        if not arguments.quiet and (advice := next_step(arguments, command, report)):
+            sys.stdout.flush()
+            show(("dim", "Next: "), advice, to=sys.stderr)
     else:
         _show_for_ci(arguments.format, report)
     return exit_status(arguments, report)

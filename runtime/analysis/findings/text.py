@@ -19,20 +19,33 @@ from docsfab.runtime.system.text.width import display_width
 
 _BRIEF = 15
 _PASSAGE_WIDTH = 110
+# Below this chance, a section is seldom edited and its tie to the change is mostly a coincidence.
+_LIKELY = 0.08
 
 
 def report_lines(report: Report) -> Iterator[Line]:
     if report.comparison:
         yield (("dim", comparison_sentence(report.comparison)),)
         yield ()
+    causes = set()
     for finding in report.findings:
-        yield from _finding(finding, report.comparison)
+        cause = (
+            finding.summary,
+            finding.evidence,
+            finding.fix and (finding.fix.old, finding.fix.new),
+        )
+        yield from _finding(finding)
+        # One rename can make many lines wrong, and its proof is the same for all.
+        if cause not in causes:
+            causes.add(cause)
+            yield from _proof(finding, report.comparison)
         yield ()
     yield from _suspects(report)
     yield from _brief("Gaps", [gap_sentence(gap) for gap in report.gaps])
     yield from _brief("Limitations", [log_line(one.summary) for one in report.limitations])
-    if report.coverage:
-        yield (("dim", log_line(report.coverage.sentence(), 600)),)
+    # Where every page was read, the totals say so.
+    if (pages := report.coverage) and (pages.history or pages.skipped or pages.history_lines):
+        yield (("dim", log_line(pages.sentence(), 600)),)
     is_clear = not (report.findings or report.suspects or report.gaps or report.limitations)
     yield (("good" if is_clear else "bold", totals_sentence(report)),)
 
@@ -94,8 +107,11 @@ def _suspects(report: Report) -> Iterator[Line]:
             yield ("dim", "For: "), log_line(topic, _PASSAGE_WIDTH)
         for one in suspects:
             heading = f"  {log_line(one.heading, 80)}" if one.heading else ""
-            yield ("warning", f"  {one.action:<6}"), ("bold", place_of(one)), heading
-            yield ("dim", "      - "), log_line(one.reason, 240)
+            if one is not suspects[0] and 0 < one.chance < _LIKELY:
+                yield (("dim", f"  maybe {place_of(one)}{heading}"),)
+            else:
+                yield ("warning", f"  {one.action:<6}"), ("bold", place_of(one)), heading
+                yield ("dim", "      - "), log_line(one.reason, 240)
     yield ()
 
 
@@ -105,21 +121,24 @@ def evidence_mark(evidence: Evidence, comparison: Comparison | None) -> str:
     return marks.get(evidence.revision, "=")
 
 
-def _finding(finding: Finding, comparison: Comparison | None) -> Iterator[Line]:
+def _finding(finding: Finding) -> Iterator[Line]:
     yield (
         ("bold", f"{log_path(finding.path)}:{finding.line}: "),
         (finding.severity, f"{finding.severity}: "),
         log_line(finding.summary),
         ("dim", f" [{finding.code}]"),
     )
-    number = f"{finding.line:>5}"
-    margin = " " * len(number)
+    number, margin = f"{finding.line:>5}", _margin(finding)
     before, subject, after = _excerpt(finding.passage, finding.subject, finding.subject_column)
     if before or subject or after:
         yield ("dim", f"{number} | "), before, (finding.severity, subject), after
     if subject:
         underline = " " * display_width(before) + "^" * display_width(subject)
         yield ("dim", f"{margin} | "), (finding.severity, underline)
+
+
+def _proof(finding: Finding, comparison: Comparison | None) -> Iterator[Line]:
+    margin = _margin(finding)
     styles: dict[str, Style] = {"-": "removed", "+": "added", "=": "dim"}
     for evidence in finding.evidence:
         mark = evidence_mark(evidence, comparison)
@@ -131,7 +150,11 @@ def _finding(finding: Finding, comparison: Comparison | None) -> Iterator[Line]:
         end = fix.column + len(fix.old)
         fixed = finding.passage[: fix.column] + fix.new + finding.passage[end:]
         before, subject, after = _excerpt(fixed, fix.new, fix.column)
-        yield ("dim", f"{'fix':>{len(number)}} | "), before, ("good", subject), after
+        yield ("dim", f"{'fix':>{len(margin)}} | "), before, ("good", subject), after
+
+
+def _margin(finding: Finding) -> str:
+    return " " * len(f"{finding.line:>5}")
 
 
 def _excerpt(passage: str, subject: str, column: int | None) -> tuple[str, str, str]:

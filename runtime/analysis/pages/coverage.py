@@ -40,11 +40,12 @@ class PageCoverage:
         )
 
     def sentence(self) -> str:
-        parts = [f"{len(self.read):,} read", f"{len(self.history):,} taken for history"]
-        parts[-1] += _examples(sorted(self.history, key=lambda path: (path.count("/"), path)))
-        reasons = Counter(self.skipped.values()).most_common()
-        why = ", ".join(f"{number:,} {_REASONS[reason]}" for reason, number in reasons)
-        parts.append(f"{len(self.skipped):,} skipped" + (f" ({why})" if why else ""))
+        parts = [f"{len(self.read):,} read"]
+        if history := sorted(self.history, key=lambda path: (path.count("/"), path)):
+            parts.append(f"{len(history):,} taken for history{_examples(history)}")
+        if reasons := Counter(self.skipped.values()).most_common():
+            why = ", ".join(f"{number:,} {_REASONS[reason]}" for reason, number in reasons)
+            parts.append(f"{len(self.skipped):,} skipped ({why})")
         sentence = f"Pages: {', '.join(parts)}."
         if lines := self.history_lines:
             sentence += f" {counted(len(lines), 'line')} taken for history{_examples(lines)}."

@@ -73,3 +73,10 @@ def test_refusals_change_nothing(checkout, arguments, code):
     outcome = audit(checkout, *arguments, "--json")
     assert (outcome.code, outcome.json["code"]) == (1, code)
     assert not checkout.git("status", "--porcelain")
+
+
+def test_many_findings_point_to_a_baseline_and_writing_one_is_confirmed(checkout):
+    checkout.write({"docs/guide.md": "".join(f"[a](none{n}.md)\n" for n in range(10))})
+    assert "--update-baseline" in audit(checkout).err
+    written = audit(checkout, "--baseline", "known.json", "--update-baseline")
+    assert "Wrote 10 findings to known.json." in written.err

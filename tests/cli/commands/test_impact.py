@@ -136,3 +136,15 @@ def test_a_comment_that_cannot_be_delivered_loses_no_finding(repo):
 def test_a_mistyped_docs_folder_does_not_pass_for_a_clean_one(repo, command):
     refused = docsfab(command, "--docs-dir", "gide", "--json", cwd=repo.path)
     assert (refused.code, refused.json["code"]) == (1, "docs-dir-unknown")
+
+
+def test_the_report_ends_with_the_next_step(repo):
+    def advice(*arguments):
+        return docsfab("impact", *arguments, cwd=repo.path).err.partition("Next: ")[2]
+
+    repo.write(NEW)
+    repo.git("add", "-A")
+    assert advice("--base", "HEAD") == "Add `--fix` to write 1 certain fix.\n"
+    assert advice("--staged").startswith("Run `docsfab impact --staged --fix`")
+    assert advice("--staged", "--quiet") == ""
+    assert advice("--staged", "--fix") == "A fix counts once you have staged it with `git add`.\n"

@@ -144,3 +144,18 @@ def test_no_text_becomes_a_ci_command(path, words, more):
     assert not re.search(r"(?m)^\s*::", text(report))
     assert len("\n".join(annotations).splitlines()) == 3
     assert json.loads(encoded) == report_json(report)
+
+
+def test_findings_with_one_cause_show_its_proof_once():
+    other = replace(FINDING, line=9, fix=Fix(10, "--fast", "--rapid"))
+    shown = text(Report((FINDING, replace(FINDING, path="c.md"), other)))
+    counts = [shown.count(part) for part in ("^^^^^^", "t.py:1", "tool --quick", "tool --rapid")]
+    assert counts == [3, 2, 1, 1]
+
+
+def test_an_unlikely_section_takes_one_line_unless_it_is_the_best():
+    chances = {"a.md": 0.05, "b.md": 0.04}
+    suspects = [Suspect(path, 1, 2, "Why.", heading="H", chance=c) for path, c in chances.items()]
+    assert text(Report(suspects=tuple(suspects))).split("\n")[1:5] == [
+        *("  check a.md:1-2  H", "      - Why.", "  maybe b.md:1-2  H", ""),
+    ]

@@ -1,0 +1,33 @@
+"""What a person can do about a report."""
+
+import argparse
+
+from docsfab.runtime.analysis.findings.model import Report
+from docsfab.runtime.system.text.amounts import counted
+
+# With fewer findings than this, mending them is quicker than keeping a baseline.
+_WORTH_A_BASELINE = 10
+
+
+def next_step(arguments: argparse.Namespace, command: str, report: Report) -> str:
+    """Empty where the report says it all."""
+    if command == "impact":
+        return _after_impact(arguments, report)
+    if len(report.findings) >= _WORTH_A_BASELINE and not arguments.baseline:
+        return "To accept these and fail only on new ones, add `--baseline FILE --update-baseline`."
+    return ""
+
+
+def _after_impact(arguments: argparse.Namespace, report: Report) -> str:
+    if count := sum(finding.fix is not None for finding in report.findings):
+        fixes = counted(count, "certain fix", "certain fixes")
+        if arguments.staged:
+            run = "" if arguments.fix else f"Run `docsfab impact --staged --fix` for {fixes}. "
+            return f"{run}A fix counts once you have staged it with `git add`."
+        if not arguments.fix:
+            return f"Add `--fix` to write {fixes}."
+    # A bare update compares what a bare impact does.
+    is_bare = not (arguments.base or arguments.head or arguments.staged or arguments.code_repo)
+    if is_bare and (report.findings or report.needs_docs):
+        return "Edit the pages, or have a model write the patch with `docsfab run update`."
+    return ""
