@@ -3,7 +3,7 @@
 import argparse
 import getpass
 import sys
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 
 from docsfab.cli.output import show
 from docsfab.runtime.system.credentials.masking import guard
@@ -25,6 +25,12 @@ from docsfab.runtime.system.text.styles import Span
 
 _TYPED = "your answer"
 _ANY_PROVIDER_KEY = "MODEL_API_KEY"
+_SERVERS = {
+    "openai": "OpenAI's own API",
+    "openai-compatible": "Ollama, llama.cpp, vLLM, OpenRouter and the like",
+    "anthropic": "Anthropic's own API",
+    "anthropic-compatible": "Another server with Anthropic's messages format",
+}
 
 
 class _SkippedError(Exception):
@@ -56,7 +62,7 @@ def _interview(layers: Layers, flags: argparse.Namespace) -> tuple[dict[str, str
     current = layers.value("MODEL_PROVIDER").lower()
     current = current or ("openai-compatible" if layers.get("MODEL_BASE_URL") else "")
     implied = "openai-compatible" if flags.endpoint else None
-    name = flags.provider or implied or _choose("Provider", PROVIDERS, current)
+    name = flags.provider or implied or _choose_provider(current)
     provider = PROVIDERS[name]
 
     def default(variable: str) -> str:
@@ -70,7 +76,7 @@ def _interview(layers: Layers, flags: argparse.Namespace) -> tuple[dict[str, str
     if exported and not stored:
         question = f"Save the exported {exported.variable} as {provider.key_variable}? [y/N]"
         key = checked_key(exported).value if _ask(question).lower() in ("y", "yes") else ""
-    model = (flags.model or "").strip() or _require("Model", default("MODEL_ID"), str)
+    model = (flags.model or "").strip() or _require("Model", default("MODEL_ID"), _model_name)
     endpoint = _endpoint(layers, provider, flags.endpoint, default("MODEL_BASE_URL"))
     host = authority(endpoint or provider.base_url)
     if not key and (stored or not exported):
@@ -117,19 +123,25 @@ def _typed_key(host: str, *, keeps: bool) -> str:
     return key and checked_key(SettingValue("The key", key, _TYPED)).value
 
 
-def _choose(subject: str, choices: Collection[str], default: str) -> str:
-    numbered = {str(number): choice for number, choice in enumerate(choices, 1)}
-    for number, choice in numbered.items():
-        _say("  ", ("accent", number), f"  {choice}")
+def _choose_provider(default: str) -> str:
+    numbered = {str(number): name for number, name in enumerate(PROVIDERS, 1)}
+    for number, name in numbered.items():
+        _say("  ", ("accent", number), f"  {name:<22}", ("dim", _SERVERS[name]))
 
     def checked(answer: str) -> str:
-        if (choice := numbered.get(answer, answer.lower())) not in choices:
-            raise SettingValue(subject, answer, _TYPED).invalid(
-                "one of the names or numbers listed"
-            )
-        return choice
+        if (name := numbered.get(answer, answer.lower())) not in PROVIDERS:
+            typed = SettingValue("The provider", answer, _TYPED)
+            raise typed.invalid("one of the names or numbers listed")
+        return name
 
-    return _require(subject, default, checked)
+    return _require("Provider", default, checked)
+
+
+def _model_name(answer: str) -> str:
+    if answer.lower().startswith(("http://", "https://")):
+        typed = SettingValue("The model", answer, _TYPED)
+        raise typed.invalid("the model's name, not its server's address")
+    return answer
 
 
 def _require(question: str, default: str, checked: Callable[[str], str]) -> str:
@@ -140,7 +152,7 @@ def _require(question: str, default: str, checked: Callable[[str], str]) -> str:
         except Refusal as refusal:
             if not sys.stdin.isatty():
                 raise
-            _say(("warning", f"{refusal.message} {refusal.next_action}"))
+            _say(("warning", refusal.message))
     raise _SkippedError
 
 

@@ -56,6 +56,8 @@ def run(arguments: argparse.Namespace) -> Exit:
         probes["live call"] = partial(_live_call, settings)
     with progress("Checking", quiet=arguments.quiet):
         checks = [_check(name, probe) for name, probe in probes.items()]
+    # Outside a checkout, the repository's row has said why no forge is known.
+    checks = [one for one in checks if (one.name, one.code) != ("forge", "not-a-repository")]
     failed = any(check.status == "failed" for check in checks)
     if arguments.json:
         rows = [

@@ -38,9 +38,10 @@ def test_guided_setup_stores_a_working_model_privately(server, root):
     with Terminal("setup") as terminal:
         answers = {
             "Provider:": "2",
-            "Model:": "scripted",
+            "Model:": "https://models.example.com",
+            r"model's name[\s\S]*Model:": "scripted",
             "Endpoint.*:": "nonsense",
-            r"https://[\s\S]*Endpoint.*:": server.env()["MODEL_BASE_URL"],
+            r"whole address[\s\S]*Endpoint.*:": server.env()["MODEL_BASE_URL"],
             "Key for .*:": KEY,
         }
         for question, answer in answers.items():

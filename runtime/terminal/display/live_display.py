@@ -25,6 +25,7 @@ class LiveDisplay:
         self._reply: BlockSplitter | None = None
         self._open_end: tuple[str, list[str]] = ("", [])
         self._status = ""
+        self._is_asking = False
         self._busy_since = 0.0
         self._last_reply_frame = 0.0
         self._next_frame: asyncio.TimerHandle | None = None
@@ -60,7 +61,14 @@ class LiveDisplay:
 
     async def ask(self, question: str) -> Consent:
         self.write(paint([("warning", question), "\n"], colour=self.colour))
-        return await self._prompt.ask_consent()
+        # Nothing runs while the question is open, so no spinner should say that it does.
+        self._is_asking = True
+        self._frame()
+        try:
+            return await self._prompt.ask_consent()
+        finally:
+            self._is_asking = False
+            self._frame()
 
     async def drain(self) -> None:
         """Writing to a terminal blocks, so nothing is ever pending."""
@@ -120,10 +128,11 @@ class LiveDisplay:
             rows = self._draw_or_sketch(self._reply.open_end, size.columns)
             rows = rows[-max(1, size.rows - _ROWS_FOR_THE_PROMPT) :]
             self._last_reply_frame = now
-        status = [self._status_line(now - self._busy_since, size.columns)] if self._status else []
+        is_busy = self._status and not self._is_asking
+        status = [self._status_line(now - self._busy_since, size.columns)] if is_busy else []
         finished, self._finished = self._finished, []
         self._prompt.show_live(finished, [*rows, "", *status])
-        if self._status:
+        if is_busy:
             self._schedule(_SPINNER_SECONDS)
 
     def _status_line(self, seconds: float, width: int) -> str:

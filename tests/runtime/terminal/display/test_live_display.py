@@ -120,3 +120,15 @@ def test_a_sketch_fits_the_width_and_keeps_the_text(text, width):
     assert "".join("".join(rows).split()) == "start" + "".join(text.split()).replace(
         "\x1b", "\\x1b"
     )
+
+
+@pytest.mark.anyio
+async def test_no_spinner_turns_while_a_question_is_open():
+    async with terminal() as (emulator, _, display):
+        display.set_status("Running")
+        async with anyio.create_task_group() as tasks:
+            tasks.start_soon(display.ask, "Run it?")
+            await emulator.text()
+            assert "Running" not in await emulator.text()
+            emulator.keys.feed("no\r")
+        assert "Running" in await emulator.text()
