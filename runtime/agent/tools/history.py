@@ -8,6 +8,7 @@ from docsfab.runtime.agent.tools.tool import Output, Tool
 from docsfab.runtime.agent.tools.workspace import Workspace
 from docsfab.runtime.state.checkout.boundary import readable_among, readable_path
 from docsfab.runtime.system.credentials.masking import mask_fragment, may_be_key_line
+from docsfab.runtime.system.credentials.names import is_credential_file
 from docsfab.runtime.system.git.repository import split_paths
 from docsfab.runtime.system.text.amounts import counted
 
@@ -50,6 +51,9 @@ def _history(workspace: Workspace, arguments: HistoryArguments) -> Output:
                 return replace(own, text=f"{note}\n{own.text}")
             return _diff(workspace, revision, path)
         case "blame":
+            # What is a folder today may have been a file of that name.
+            if is_credential_file(path):
+                return Output(f"{path} is a folder; name a file.")
             at = [revision] if arguments.revision or workspace.unseen_changes(path) else []
             return Output(_blame(_head(workspace, *_PLAIN_BLAME, *at, "--", path)), paths=[path])
         case _:
