@@ -12,6 +12,7 @@ from docsfab.runtime.analysis.pages.reading import Page
 from docsfab.runtime.analysis.ranking.index_cache import Segment, load_segment, store_segment
 from docsfab.runtime.analysis.ranking.passages import Passage, cut
 from docsfab.runtime.analysis.ranking.terms import terms_of, words
+from docsfab.runtime.system.credentials.masking import holds_credential
 
 # Less text than this is indexed as quickly as a cache is read and checked.
 _WORTH_CACHING = 400_000
@@ -104,11 +105,14 @@ class PassageIndex:
             return [self._segment(self.paths)]
         if stored := load_segment(file, self.pages):
             missing = [path for path in self.paths if not stored.sizes.get(path)]
-            if length(missing) <= _STALE_SHARE * length(self.paths):
+            stale = (path for path in missing if not holds_credential(self.pages[path].text))
+            if length(stale) <= _STALE_SHARE * length(self.paths):
                 return [stored, self._segment(missing)]
-        segment = self._segment(self.paths)
+        # The words of a page that holds a credential are never stored.
+        private = {path for path in self.paths if holds_credential(self.pages[path].text)}
+        segment = self._segment(path for path in self.paths if path not in private)
         store_segment(file, segment, self.pages)
-        return [segment]
+        return [segment, self._segment(sorted(private))]
 
     def _segment(self, paths: Iterable[str]) -> Segment:
         by_word: dict[str, list[int]] = defaultdict(list)
