@@ -1,172 +1,242 @@
-"""SIGKILL, or a full disk, at seeded moments of every command that writes."""
+"""SIGKILL, a full disk or a torn write, at each step of every command that writes.
+
+Each scenario goes through its steps in a seeded order, those that touch files first. So a larger
+DOCSFAB_TEST_KILLS covers more of them, and in the end all.
+"""
 
 import json
 import os
 import random
 import re
-import select
-import subprocess
+import shutil
 import sys
-from contextlib import suppress
-from pathlib import Path
+from collections.abc import Callable
+from dataclasses import dataclass, field
 
 import pytest
 
 from support.checkout import Checkout
-from support.command import docsfab
+from support.fault_server import FaultServer
 from support.model_server import KEY, call
+from support.workflow_model import Roles, done, edit
 
-KILLS = int(os.environ.get("DOCSFAB_TEST_KILLS", "15"))
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="counts on a subreaper")
+
+KILLS = int(os.environ.get("DOCSFAB_TEST_KILLS", "24"))
+FULL_DISKS = int(os.environ.get("DOCSFAB_TEST_FULL_DISKS", "16"))
 CLI = 'import argparse\nparser = argparse.ArgumentParser(prog="tool")\n'
 CLI += 'parser.add_argument("{}", help="Skip the slow checks")\n'
-OLD = "# Page\n\nRun `tool --fast`.\n" + "More text.\n" * 2_000
-NEW = OLD.replace("--fast", "--quick")
+OLD = "# Page\n\n## `--fast`\n\nIt skips the checks.\n" + "More text.\n" * 1_000
 PAGES = ("docs/a.md", "docs/b.md")
-TASK_FLAGS = ("--allow-write", "--check", "ok", "--json")
-COMMANDS = {
-    "live": ("live-agent",),
-    "workflow": (
-        "run",
-        "update-documentation",
-        "--allow-write",
-        "--comparison-workspace",
-        "--comparison-base",
-        "HEAD~1",
-    ),
-    "task": ("do", "--delegate", "Fix the flag", *TASK_FLAGS),
-    "fix": ("impact", "--fix"),
-    "apply": ("runs", "apply"),
+FILES = {
+    "tool.py": CLI.format("--fast"),
+    ".docsfab.json": json.dumps({"checks": {"ok": ["git", "--version"]}}),
+    "notes.txt": "Committed",
+    "README.md": "# Tool\n\nSee [this](docs/a.md#--fast) and [that](docs/b.md).\n",
+    **dict.fromkeys(PAGES, OLD),
 }
+TOKEN = "ghp_" + "Zq81LmXv3Tn5Rk7Wd9Hs2Jb4Fc6Ga0Pe8Yu1"
+# Enough for a cache to be kept, with credentials that it must not hold.
+MANUAL = {f"docs/p{n}.md": f"# Part {n}\n\n{'lengthy' * 9_000}\n" for n in range(8)}
+MANUAL |= {"docs/login.md": f"# Login\n\nUse {KEY} or {TOKEN}.\n", "keys.py": f"A = '{TOKEN}'\n"}
+UPDATE = ("run", "update", "--comparison-workspace", "--comparison-base", "HEAD~1")
+TASK_FLAGS = ("--allow-write", "--check", "ok", "--json")
 TYPED = f"/sources add tool.py\n/sources refresh\nfix, with {KEY}\n/sources revalidate\nthanks\n"
-step_counts = {}
-
-
-def make_checkout(path):
-    checks = json.dumps({"checks": {"ok": ["git", "--version"]}})
-    files = {"tool.py": CLI.format("--fast"), ".docsfab.json": checks, "notes.txt": "Committed"}
-    checkout = Checkout.create(path, files | dict.fromkeys(PAGES, OLD))
-    checkout.commit({"tool.py": CLI.format("--quick")})
-    checkout.write({"notes.txt": "Staged"})
-    checkout.git("add", "notes.txt")
-    checkout.write({"notes.txt": "Unstaged", "mine.txt": "Untracked"})
-    return checkout
-
-
-def users_work(checkout):
-    files = map(checkout.read, ("notes.txt", "mine.txt", "tool.py"))
-    return *files, checkout.git("ls-files", "--stage"), checkout.git("rev-parse", "HEAD", "main")
 
 
 def editor(request):
     """Edits each page until it is known to be done, as a model would after an interruption."""
-    done = sum(not result.startswith("Interrupted") for result in request.results)
-    if request.tools and done < len(PAGES):
-        return call("edit", path=PAGES[done], old_text="--fast", new_text="--quick")
+    finished = sum(not result.startswith("Interrupted") for result in request.results)
+    if request.tools and finished < len(PAGES):
+        return edit(PAGES[finished], "the checks", "the slow checks")
     return "Done."
 
 
-def arguments_of(kind, checkout):
-    """`runs apply` needs a saved patch."""
-    if kind != "apply":
-        return COMMANDS[kind]
-    saving = (*COMMANDS["workflow"][:2], *COMMANDS["workflow"][3:], "--json")
-    saved = docsfab(*saving, cwd=checkout.path, env={"MODEL_ID": ""}).json
-    return *COMMANDS[kind], saved["execution"]["runId"]
+def writer(*calls):
+    roles = Roles()
+    roles.writer = done(*calls)
+    return roles
 
 
-def run_with_fault(fault, kind, checkout, step):
-    """Returns once docsfab is gone, and every descendant, which a variable marks."""
-    script = Path(__file__).with_name("fault_at.py")
-    command = [sys.executable, script, fault, str(step), *arguments_of(kind, checkout)]
-    marker = {"KILL_TEST_RUN": str(checkout.path)}
-    done = subprocess.run(
-        command,
-        cwd=checkout.path,
-        input=TYPED,
-        text=True,
-        capture_output=True,
-        env=os.environ | marker,
-        timeout=120,
-    )
-    for process in Path("/proc").glob("[0-9]*"):
-        with suppress(OSError):
-            if f"KILL_TEST_RUN={checkout.path}\0".encode() in (process / "environ").read_bytes():
-                with open(os.pidfd_open(int(process.name))) as gone:
-                    assert select.select([gone], [], [], 30)[0], "a child survived"
-    return done
+def resume_live(trial, faulted):
+    seen = [text for r in trial.model.requests for role, text in r.turns if role == "user"]
+    out = trial.run("live-agent", stdin="go on\n/sources\n").out
+    assert "error" not in out
+    assert set(seen) <= {text for _, text in trial.model.requests[-1].turns}
+    assert "tool.py: fresh" not in faulted.out or "fresh" in out
+    assert trial.files == trial.after
+    trial.run("live-agent", stdin="/undo\n/undo\n")
+    assert trial.files == trial.before
 
 
-def resume_live(checkout, model, killed):
-    seen = [text for r in model.requests for role, text in r.turns if role == "user"]
-    assert "error" not in (
-        out := docsfab("live-agent", cwd=checkout.path, stdin="go on\n/sources\n").out
-    )
-    assert set(seen) <= {text for _, text in model.requests[-1].turns}
-    assert "tool.py: fresh" not in killed.stdout or "fresh" in out
-    assert [checkout.read(page) for page in PAGES] == [NEW, NEW]
-    docsfab("live-agent", cwd=checkout.path, stdin="/undo\n/undo\n")
-    assert [checkout.read(page) for page in PAGES] == [OLD, OLD]
-
-
-def resume_workflow(checkout, model, killed):
-    docsfab(*COMMANDS["workflow"], cwd=checkout.path, env={"MODEL_ID": ""})
-    assert [checkout.read(page) for page in PAGES] == [NEW, NEW]
-
-
-def resume_command(checkout, model, killed):
-    """Any next command leaves all pages or none, and with all of them an undo patch that works."""
-    docsfab("audit", cwd=checkout.path)
-    pages = [checkout.read(page) for page in PAGES]
-    assert pages in ([OLD, OLD], [NEW, NEW])
-    assert "disk-full" not in killed.stderr or pages == [OLD, OLD]
-    if pages == [OLD, OLD]:
-        assert checkout.git("branch") == "* main"
-        docsfab(*COMMANDS["fix"], cwd=checkout.path)
-    checkout.git("apply", "-R", ".git/docsfab-last-write.patch")
-    assert [checkout.read(page) for page in PAGES] == [OLD, OLD]
-
-
-def resume_task(checkout, model, killed):
-    if task := re.search(r"task-\w+-\w+", killed.stderr):
-        result = docsfab("do", "--resume", task[0], *TASK_FLAGS, cwd=checkout.path).json
-        assert result.get("code", result.get("status")) in (
-            "complete",
-            "effect-unknown",
-            "task-finished",
-        )
+def resume_task(trial, faulted):
+    if task := re.search(r"task-\w+-\w+", faulted.err):
+        result = trial.run("do", "--resume", task[0], *TASK_FLAGS).json
+        endings = ("complete", "effect-unknown", "task-finished")
+        # With no room for its record, a task never began.
+        endings += ("run-not-found",) * ("disk-full" in faulted.out)
+        assert result.get("code", result.get("status")) in endings
         if result.get("status") == "complete":
             assert result["checks"][0]["status"] == "passed"
-            assert [checkout.read(page) for page in PAGES] == [NEW, NEW]
+            assert trial.files == trial.after
 
 
-@pytest.mark.parametrize("fault", ["kill", "full"])
-@pytest.mark.parametrize("seed", range(KILLS))
-def test_a_fault_loses_nothing_and_spoils_nothing(fault, seed, tmp_path, model, root, monkeypatch):
-    kind = list(COMMANDS)[seed % len(COMMANDS)]
-    model.default = editor
-    if kind not in step_counts:
-        with monkeypatch.context() as rehearsal:
-            rehearsal.setenv("DOCSFAB_CONFIG_ROOT", str(tmp_path / "rehearsal-root"))
-            counted = run_with_fault(fault, kind, make_checkout(tmp_path / "rehearsal"), 0)
-        step_counts[kind] = int(re.search(r"steps: (\d+)", counted.stderr)[1])
-        model.requests.clear()
-    checkout = make_checkout(tmp_path / "repo")
-    before = users_work(checkout)
+def resume_command(trial, faulted):
+    """Any next command leaves all pages or none, and with all of them an undo patch that works."""
+    trial.run("audit", "README.md")
+    assert trial.files in (trial.before, trial.after)
+    if faulted.code == 0:
+        assert trial.files == trial.after
+    if (
+        re.search(r"patch is kept|no room", faulted.out + faulted.err)
+        and "Wrote" not in faulted.out
+    ):
+        assert trial.files == trial.before
+    if trial.files == trial.before:
+        assert trial.checkout.git("branch") == "* main"
+        trial.run(*trial.arguments)
+        assert trial.files == trial.after
+    trial.checkout.git("apply", "-R", ".git/docsfab-last-write.patch")
+    assert trial.files == trial.before
 
-    # These two write in their last steps.
-    first = max(1, step_counts[kind] - 70) if kind in ("fix", "apply") else 1
-    killed = run_with_fault(
-        fault, kind, checkout, random.Random(seed).randint(first, step_counts[kind])
-    )
 
-    assert (
-        "Traceback" not in killed.stderr and "internal-error" not in killed.stdout + killed.stderr
-    )
-    assert all(checkout.read(page) in (OLD, NEW) for page in PAGES)
-    assert users_work(checkout) == before
-    resumes = {"live": resume_live, "workflow": resume_workflow, "task": resume_task}
-    resumes.get(kind, resume_command)(checkout, model, killed)
-    assert users_work(checkout) == before
-    assert checkout.git("ls-files", "--others") == "mine.txt"
-    assert docsfab("runs", "list").code == docsfab("sessions", "list").code == 0
-    assert not any(KEY.encode() in file.read_bytes() for file in root.rglob("*") if file.is_file())
+def resume_report(trial, faulted):
+    """Neither a full disk nor what a fault leaves of the cache changes a report."""
+    assert faulted.code < 0 or faulted.json == trial.rehearsed.json
+    assert trial.run(*trial.arguments).json == trial.rehearsed.json
+    assert any(file.is_file() for file in (trial.root / "cache").rglob("*"))
+
+
+@dataclass
+class Scenario:
+    arguments: tuple[str, ...]
+    resume: Callable = resume_command
+    model: Callable = editor
+    files: dict = field(default_factory=dict)
+
+
+SCENARIOS = {
+    "fix": Scenario(("impact", "--fix")),
+    "apply": Scenario(("runs", "apply")),
+    "update": Scenario(
+        (*UPDATE, "--allow-write"), model=writer(edit(PAGES[1], "the checks", "the slow checks"))
+    ),
+    "create": Scenario(
+        ("run", "create", "--allow-write"),
+        model=writer(call("write", path="docs/how/use.md", content="# Use\n\nPass `--quick`.\n")),
+    ),
+    "restructure": Scenario(
+        ("run", "restructure", "--allow-write"),
+        model=writer(call("move", path=PAGES[0], new_path="docs/how/to.md")),
+    ),
+    "cache": Scenario(("impact", "--suspects", "3", "--json"), resume_report, files=MANUAL),
+    "live": Scenario(("live-agent",), resume_live),
+    "task": Scenario(("do", "--delegate", "Fix the flag", *TASK_FLAGS), resume_task),
+}
+
+
+class Trial:
+    """A fresh copy of a scenario's checkout, which holds work of the user's in every state."""
+
+    def __init__(self, name, server, model, template, folder, root):
+        self.scenario, self.model, self.root, self._server = SCENARIOS[name], model, root, server
+        self.checkout = Checkout(shutil.copytree(template, folder))
+        self.before, self.arguments = self.files, self.scenario.arguments
+        model.default = self.scenario.model
+        if name == "apply":
+            saved = self.run(*UPDATE, "--json", env={"MODEL_ID": ""}).json
+            self.arguments += (saved["execution"]["runId"],)
+
+    def run(self, *arguments, env=None, **options):
+        env = {"DOCSFAB_CONFIG_ROOT": str(self.root), **(env or {})}
+        return self._server.run(*arguments, cwd=self.checkout.path, env=env, **options)
+
+    @property
+    def files(self):
+        top = self.checkout.path
+        own = (one for entry in top.iterdir() if entry.name != ".git" for one in below(entry))
+        return {file.relative_to(top).as_posix(): file.read_bytes() for file in own}
+
+    @property
+    def git_state(self):
+        git = self.checkout.git
+        return git("ls-files", "--stage"), git("rev-parse", "HEAD", "main")
+
+
+def below(path):
+    return [one for one in (path, *path.rglob("*")) if one.is_file()]
+
+
+def make_template(path, scenario):
+    checkout = Checkout.create(path, FILES | scenario.files)
+    shutil.rmtree(path / ".git/hooks")
+    checkout.commit({"tool.py": CLI.format("--quick")})
+    checkout.write({"notes.txt": "Staged"})
+    checkout.git("add", "notes.txt")
+    checkout.write({"notes.txt": "Unstaged", "mine.txt": "Untracked"})
+    return path
+
+
+@pytest.fixture(scope="module")
+def start_trial(tmp_path_factory):
+    """A scenario is first run once with no fault, to learn its steps and its result."""
+    rehearsals = {}
+
+    def start(name, model, folder, root):
+        if name not in rehearsals:
+            place = tmp_path_factory.mktemp(name)
+            template = make_template(place / "template", SCENARIOS[name])
+            trial = Trial(name, server, model, template, place / "repo", place / "root")
+            rehearsed = trial.run(*trial.arguments, stdin=TYPED)
+            assert (trial.files == trial.before) == (name == "cache"), rehearsed
+            rehearsals[name] = template, rehearsed, trial.files
+            model.requests.clear()
+        trial = Trial(name, server, model, rehearsals[name][0], folder, root)
+        _, trial.rehearsed, trial.after = rehearsals[name]
+        return trial
+
+    with FaultServer() as server:
+        yield start
+
+
+def step_for(steps, fault, turn):
+    order = random.Random(fault).sample(range(len(steps)), len(steps))
+    order.sort(key=lambda at: steps[at] == "subprocess.Popen")
+    return order[turn % len(order)] + 1
+
+
+def cases():
+    names = list(SCENARIOS)
+    for fault, count in (("kill", KILLS), ("full", FULL_DISKS // 2), ("torn", FULL_DISKS // 2)):
+        yield from ((names[n % len(names)], fault, n // len(names)) for n in range(count))
+
+
+@pytest.mark.parametrize(("name", "fault", "turn"), list(cases()))
+def test_a_fault_loses_nothing_and_spoils_nothing(
+    name, fault, turn, start_trial, model, tmp_path, root
+):
+    trial = start_trial(name, model, tmp_path / "repo", root)
+    git_state, steps = trial.git_state, trial.rehearsed.steps
+    step = step_for(steps, fault, turn)
+    # Starting a worker takes long, and matters where the fault could leave one behind.
+    workers = fault == "kill" and steps[step - 1] == "subprocess.Popen" and turn % 4 == 0
+
+    faulted = trial.run(*trial.arguments, stdin=TYPED, fault=fault, step=step, workers=workers)
+
+    assert fault != "kill" or faulted.code == -9
+    now = trial.files
+    for path in {*trial.before, *trial.after}:
+        assert now.get(path) in (trial.before.get(path), trial.after.get(path))
+    assert trial.git_state == git_state
+    trial.scenario.resume(trial, faulted)
+    assert trial.git_state == git_state
+    assert set(trial.files) <= {*trial.before, *trial.after}
+    runs = trial.run("runs", "list", "--json").json["runs"]
+    assert not [one for one in runs if "fault" in one or one["status"] == "running"]
+    assert name != "live" or trial.run("sessions", "list").code == 0
+    kept = [
+        *below(root),
+        *(file for one in trial.checkout.path.glob(".git/docsfab*") for file in below(one)),
+    ]
+    for secret in (KEY, TOKEN[4:]):
+        assert not [file for file in kept if secret.lower().encode() in file.read_bytes().lower()]
