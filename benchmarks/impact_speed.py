@@ -9,15 +9,11 @@ The reference is a script that imports our code readers, parses the changed file
 revisions with them, and greps the docs once. A second one does the same with the bare parser
 library, which builds trees but reads nothing from them. Runs alternate, and medians are compared.
 
-With `--release PATH`, the reference is an earlier `docsfab` command, and only the usual size runs.
 Real commits are timed by `python -m benchmarks.commits speed`.
 """
 
-import argparse
 import json
-import os
 import random
-import shutil
 import subprocess
 import sys
 import time
@@ -107,13 +103,11 @@ def change(checkout, count):
     return paths
 
 
-def measure(checkout, *commands, is_cold=False):
-    """For each command, its milliseconds in each run. A cold run starts with no cache."""
+def measure(checkout, *commands):
+    """For each command, its milliseconds in each run."""
     samples = [[] for _ in commands]
     for _ in range(RUNS):
         for command, times in zip(commands, samples, strict=True):
-            if is_cold:
-                shutil.rmtree(f"{os.environ['DOCSFAB_CONFIG_ROOT']}/cache", ignore_errors=True)
             started = time.perf_counter()
             done = subprocess.run(command, cwd=checkout.path, stdout=subprocess.PIPE)
             times.append((time.perf_counter() - started) * 1_000)
@@ -121,39 +115,15 @@ def measure(checkout, *commands, is_cold=False):
     return samples
 
 
-def impact(*arguments, program=DOCSFAB):
-    return [program, "impact", "--json", "--quiet", *arguments]
+def impact(*arguments):
+    return [DOCSFAB, "impact", "--json", "--quiet", *arguments]
 
 
 def references(*arguments):
     return ([sys.executable, "-c", script, *arguments] for script in (READERS, LIBRARY))
 
 
-def compare_with_release(release):
-    def compare(title, arguments, target, is_cold=False):
-        commands = impact(*arguments), impact(*arguments, program=release)
-        # This run also fills the cache, unless it is there already.
-        peaks = [peak_megabytes(command, checkout.path) for command in commands]
-        times = measure(checkout, *commands, is_cold=is_cold)
-        report(title, *times, against="the release", target=target)
-        return peaks
-
-    with scratch() as folder:
-        checkout = make_repository(folder / "usual", 1)
-        change(checkout, 10)
-        checkout.git("commit", "-qm", "Change ten files")
-        commits, title = ("--base", "HEAD~", "--head", "HEAD"), "impact, ten files of 7,000"
-        ours, theirs = compare(f"{title}, cold", commits, 3, is_cold=True)
-        compare(f"{title}, warm", commits, 1)
-        title += ", cold, largest process"
-        report(title, ours, theirs, unit="MB", against="the release")
-        report(title, ours, MOST_MEGABYTES, unit="MB", against="the limit", target=1)
-        checkout.git("reset", "-q", "--hard", "HEAD~")
-        change(checkout, 3)
-        compare("impact --staged, three files, warm", ["--staged"], 0.5)
-
-
-def compare_with_scripts():
+def main():
     with scratch() as folder:
         usual, large = (make_repository(folder / f"x{scale}", scale) for scale in (1, 10))
         paths = change(usual, 3)
@@ -186,15 +156,6 @@ def compare_with_scripts():
         title = "impact, ten times the code"
         report(title, larger, ours, against="the usual size", target=1.3)
         report(f"{title}, working tree", larger_live, live, against="the usual size", target=1.3)
-
-
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--release", metavar="PATH", type=os.path.abspath)
-    if release := parser.parse_args().release:
-        compare_with_release(release)
-    else:
-        compare_with_scripts()
 
 
 if __name__ == "__main__":

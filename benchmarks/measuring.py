@@ -40,7 +40,7 @@ def report(measure, ours, reference, *, unit="ms", against="", target=None, by=m
     row = {"measure": measure, "unit": unit, "median": median(ours), "p99": p99(ours)}
     row |= {"against": against, "reference": by(reference), "ratio": ratio, "target": target}
     verdict = (
-        "" if target is None else f"  target {target:g}x {'met' if ratio <= target else 'MISSED'}"
+        "" if target is None else f"  target {target:.3g}x {'met' if ratio <= target else 'MISSED'}"
     )
     print(
         f"{measure}: median {row['median']:,.1f} {unit}, p99 {row['p99']:,.1f}; "
@@ -56,6 +56,20 @@ def milliseconds(work, *arguments, **options):
     started = time.perf_counter()
     work(*arguments, **options)
     return (time.perf_counter() - started) * 1_000
+
+
+def run_command(checkout, command, *, program=DOCSFAB, env=None, codes=(0, 3)):
+    """Its milliseconds and its output."""
+    started = time.perf_counter()
+    done = subprocess.run(
+        [program, *command.split()],
+        cwd=checkout.path,
+        env=os.environ | (env or {}),
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+    )
+    assert done.returncode in codes, (command, done.stdout[-2_000:], done.stderr[-2_000:])
+    return (time.perf_counter() - started) * 1_000, done.stdout
 
 
 def peak_megabytes(command, folder=None):
@@ -98,10 +112,10 @@ def import_commit(checkout, files):
 class Session:
     """A live session in a pseudo-terminal. It looks at raw bytes, to add no time of its own."""
 
-    def __init__(self, checkout, *flags, env=None):
+    def __init__(self, checkout, *flags, env=None, program=DOCSFAB):
         self._keys = itertools.cycle(map(chr, range(0x410, 0x450)))
         self.process = pexpect.spawn(
-            DOCSFAB,
+            program,
             ["live-agent", *flags],
             cwd=checkout.path,
             env=_UNUSED_MODEL | os.environ | (env or {}),
@@ -142,6 +156,13 @@ class Session:
         """Milliseconds from Enter to the pattern."""
         self.type(line)
         return milliseconds(lambda: (self.send("\r"), self.wait_for(until)))
+
+    def use_tool(self, model, call):
+        """Milliseconds of a turn in which the scripted model makes this one call."""
+        model.script(call)
+        took = self.run("go", "Done\\.")
+        assert not (result := model.requests[-1].results[-1]).startswith("Error"), (call, result)
+        return took
 
     def echoes_during(self, line, until):
         """Milliseconds to the echo of each key, typed 50 times a second until the pattern comes."""
