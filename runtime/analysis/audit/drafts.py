@@ -2,6 +2,7 @@
 
 from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 from docsfab.runtime.analysis.audit.auditing import every_line
 from docsfab.runtime.analysis.code.codebase import Codebase
@@ -18,6 +19,7 @@ from docsfab.runtime.analysis.pages.scope import PageScope
 from docsfab.runtime.analysis.rules.checker import Checker
 from docsfab.runtime.analysis.rules.links import broken_links, new_among
 from docsfab.runtime.analysis.sites.link_map import LinkMap
+from docsfab.runtime.analysis.sites.link_targets import may_have_lost_targets
 from docsfab.runtime.analysis.sites.orphans import orphans
 from docsfab.runtime.system.git.overlay import Overlay
 from docsfab.runtime.system.git.snapshots import Snapshot
@@ -99,13 +101,32 @@ def _newly_broken_links(
     moves: Mapping[str, str] | None,
 ) -> list[Finding]:
     """With the pages that nothing leads to any more."""
-    before, after = (LinkMap(each, scope, limits.file_bytes) for each in (snapshot, drafted))
-    reached, reaches = ({one.file for one in each.links_from(paths)} for each in (before, after))
+    after = LinkMap(drafted, scope, limits.file_bytes)
+    before = cache(lambda: LinkMap(snapshot, scope, limits.file_bytes))
+    earlier = read_pages(snapshot, paths, limits.file_bytes)[0]
+    inbound = may_have_lost_targets(after, earlier, paths)
+    made = {path for path in paths if path not in snapshot.paths}
+
+    def loses_a_link() -> bool:
+        if not inbound and all(_keeps_its_links(after, page) for page in earlier.values()):
+            return False
+        had, has = ({one.file for one in each.links_from(paths)} for each in (before(), after))
+        return not had <= has
+
+    broken = broken_links(after, paths, None, with_inbound=inbound)
     # Only a new page or a lost link can make an orphan, and finding those reads the whole site.
-    may_orphan = reached - reaches or any(path not in snapshot.paths for path in paths)
+    loose = list(orphans(after)) if made or loses_a_link() else []
+    known = broken_links(before(), paths, None, with_inbound=inbound) if broken else []
+    if any(one.path not in made or one.path in (moves or {}).values() for one in loose):
+        known += orphans(before())
+    return new_among([*broken, *loose], known, moves)
 
-    def broken_in(link_map: LinkMap) -> list[Finding]:
-        return [*broken_links(link_map, paths, None), *(orphans(link_map) if may_orphan else ())]
 
-    now = broken_in(after)
-    return new_among(now, broken_in(before), moves) if now else []
+def _keeps_its_links(link_map: LinkMap, earlier: Page) -> bool:
+    site, page = link_map.sites.of(earlier.path), link_map.page(earlier.path)
+    assert page
+    had, has = (
+        {(link.kind, link.written) for link in (*site.links(one), *site.includes(one))}
+        for one in (Page(page.path, earlier.text, page.markup), page)
+    )
+    return had <= has

@@ -74,13 +74,16 @@ def _newly_broken_links(
     """Those that the range broke and `pages` still has, and the sites that could not be read."""
     from docsfab.runtime.analysis.rules.links import broken_links, new_among
     from docsfab.runtime.analysis.sites.link_map import LinkMap
+    from docsfab.runtime.analysis.sites.link_targets import may_have_lost_targets
 
     def broken_in(snapshot: Snapshot) -> list[Finding]:
-        link_map = LinkMap(snapshot, scope, limits.file_bytes)
-        return broken_links(link_map, paths, compared.base.repository)
+        link_map = current if snapshot is pages else LinkMap(snapshot, scope, limits.file_bytes)
+        return broken_links(link_map, paths, compared.base.repository, with_inbound=inbound)
 
     current = LinkMap(pages, scope, limits.file_bytes)
-    now = broken_links(current, paths, compared.base.repository)
+    earlier = read_pages(compared.base, paths, limits.file_bytes)[0]
+    inbound = may_have_lost_targets(current, earlier, paths)
+    now = broken_in(pages)
     unread = [one for one in current.tree.limitations if one.code == "site-config-unread"]
     new = new_among(now, broken_in(compared.base)) if now else []
     if not new or pages is compared.head:

@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from weakref import WeakValueDictionary
 
 from docsfab.runtime.analysis.limitation import Limitation
 from docsfab.runtime.analysis.pages.blocks import Block, Inline, Outline
@@ -13,6 +14,14 @@ from docsfab.runtime.analysis.pages.rst import RstScanner
 from docsfab.runtime.analysis.pages.scope import Markup, markup_of
 from docsfab.runtime.system.git.snapshots import Snapshot, Unread
 from docsfab.runtime.system.text.encoding import plain_text, to_plain_text
+
+
+class _Blocks(list[Block]):
+    """Unlike a plain list, it can be referred to weakly."""
+
+
+# Several checks read the same page, often at two revisions. While one has it parsed, all do.
+_PARSED = WeakValueDictionary[tuple[Markup, str], _Blocks]()
 
 
 class Page:
@@ -42,6 +51,11 @@ class Page:
     @cached_property
     def blocks(self) -> list[Block]:
         """In the order of the page. Their own lines never overlap."""
+        if (blocks := _PARSED.get(key := (self.markup, self.text))) is None:
+            blocks = _PARSED[key] = _Blocks(self._parse())
+        return blocks
+
+    def _parse(self) -> list[Block]:
         outline = Outline()
         if self.markup == "rst":
             RstScanner(self.lines, outline, len(self.lines)).scan(0)

@@ -35,9 +35,8 @@ from docsfab.runtime.system.text.patterns import lazy_pattern
 from docsfab.runtime.system.text.word_search import WordIndex, occurrences, unescaped
 
 _FLAG = lazy_pattern(r"--(?<![\w-]--)[a-zA-Z](?:[\w-]*\w)?+(?![\w*{<-]|\.\w)")
-_AUTODOC_OR_IMPORT = lazy_pattern(
-    r"[:}]`[~!]?(?:[^`<]*<)?[\w.]+|(?:::+|^:::) +[\w.]+| import .*", re.M
-)
+_AUTODOC_OR_IMPORT = lazy_pattern(r"[:}]`[~!]?(?:[^`<]*<)?[\w.]+|::+ +[\w.]+| import .*")
+_LAST_WORD = lazy_pattern(r"(?<!\w)(?<!as )(?!as\b)[A-Za-z_]\w*+(?!\.\w)")
 
 
 class ReferenceIndex:
@@ -168,16 +167,16 @@ class ReferenceIndex:
         )
         return [each for block in blocks for each in self._defaults(source, block)]
 
-    def imports_and_cross_references_in(self, path: str) -> list[Name]:
-        source, last_word = (
-            self._sources[path],
-            re.compile(r"(?<!\w)(?<!as )(?!as\b)[A-Za-z_]\w*+(?!\.\w)"),
-        )
+    def imports_and_cross_references_in(self, path: str, lines: Container[int]) -> list[Name]:
+        source = self._sources[path]
+        if not any(sign in source.text for sign in (":`", "}`", ":: ", " import ")):
+            return []
         stretches = find_spans(source, _AUTODOC_OR_IMPORT)
         spans = (
             span
             for each in stretches
-            for span in find_spans(source, last_word, each.start, _end_of_list(each))
+            for span in find_spans(source, _LAST_WORD, each.start, _end_of_list(each))
+            if span.line in lines
         )
         return [name for name in self._names_at(spans) if name.use in ("import", "cross-reference")]
 

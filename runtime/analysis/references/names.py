@@ -178,8 +178,9 @@ def _is_listed_as_a_command(span: Span) -> bool:
         return False
     if re.search(r"(?i)commands\b|\bcli\b" + is_in_help * "|usage", " ".join(span.topics[:2])):
         return True
-    section = span.source.lines[span.line - 1 : span.entry_end][:12]
-    return re.search(rf"{re.escape(span.text)}`* (?:sub)?command", " ".join(section)) is not None
+    section = " ".join(span.source.lines[span.line - 1 : span.entry_end][:12])
+    before_the_noun = re.split(r" (?:sub)?command", section)[:-1]
+    return any(text.rstrip("`").endswith(span.text) for text in before_the_noun)
 
 
 def _is_printed(span: Span) -> bool:

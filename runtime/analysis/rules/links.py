@@ -18,10 +18,15 @@ def link_check(
 
 
 def broken_links(
-    link_map: LinkMap, paths: Collection[str], repository: Repository | None
+    link_map: LinkMap,
+    paths: Collection[str],
+    repository: Repository | None,
+    *,
+    with_inbound: bool = True,
 ) -> list[Finding]:
     """Those in these files, and those that lead to them."""
-    links = dict.fromkeys([*link_map.links_from(paths), *link_map.links_into(paths)])
+    inbound = link_map.links_into(paths) if with_inbound else []
+    links = dict.fromkeys([*link_map.links_from(paths), *inbound])
     return list(link_check(link_map, repository, set()).findings(list(links)))
 
 

@@ -28,17 +28,11 @@ def lost_name(context: RuleContext) -> Iterator[Violation]:
     languages = context.resolver.ownership.languages if context.lines else ()
     has_modules = any(each.module_name for each in languages)
     for path in context.lines if has_modules else ():
-        for name in references.imports_and_cross_references_in(path):
-            found = (
-                head.lookup(f"{name.namespace}.{name.name}")
-                if context.is_checked(name.place)
-                else None
-            )
-            is_described = (
-                name.use == "cross-reference" and name.name in references.described_objects
-            )
+        for name in references.imports_and_cross_references_in(path, context.lines[path]):
+            found = head.lookup(f"{name.namespace}.{name.name}")
             if isinstance(found, Absent) and not (
-                is_described or _is_made_up(context, found.name, path)
+                (name.use == "cross-reference" and name.name in references.described_objects)
+                or _is_made_up(context, found.name, path)
             ):
                 evidence = Evidence(found.path, found.line, head.snapshot.revision)
                 fields = {"fact": f"`{found.owner}` has no `{found.name}`"}
