@@ -85,13 +85,10 @@ def resume_command(trial, faulted):
     """Any next command leaves all pages or none, and with all of them an undo patch that works."""
     trial.run("audit", "README.md")
     assert trial.files in (trial.before, trial.after)
-    if faulted.code == 0:
-        assert trial.files == trial.after
-    if (
-        re.search(r"patch is kept|no room", faulted.out + faulted.err)
-        and "Wrote" not in faulted.out
-    ):
-        assert trial.files == trial.before
+    # Unless it was killed, the command has said truly whether it wrote.
+    assert faulted.code < 0 or ("docsfab/" in faulted.out.replace(".docsfab/", "")) == (
+        trial.files == trial.after
+    )
     if trial.files == trial.before:
         assert trial.checkout.git("branch") == "* main"
         trial.run(*trial.arguments)

@@ -11,6 +11,7 @@ from docsfab.runtime.agent.workflows.closing.html_report import html_report
 from docsfab.runtime.agent.workflows.pinning import workspace_moved
 from docsfab.runtime.agent.workflows.result import Deferred, Product, RunResult
 from docsfab.runtime.agent.workflows.run import Run
+from docsfab.runtime.analysis.limitation import Limitation
 from docsfab.runtime.kernel.completion import to_completion
 from docsfab.runtime.state.checkout.changes import patch_of
 from docsfab.runtime.state.runs.patches import onto_checkout
@@ -58,7 +59,14 @@ async def _finish(
         patch_path if product.changes else None,
         branch,
     )
-    await anyio.to_thread.run_sync(_save, run, record, result)
+    try:
+        await anyio.to_thread.run_sync(_save, run, record, result)
+    except OSError as error:
+        # A refusal would say that nothing has changed.
+        if not branch:
+            raise
+        summary = f"The pages are written, but the report is not saved. {as_refusal(error).message}"
+        product.limitations.append(Limitation("report-unsaved", summary))
     return result
 
 
@@ -68,6 +76,8 @@ async def _write(run: Run, product: Product, record: OpenRun) -> str | None:
         return None
     try:
         changes = await in_thread(onto_checkout, run.setup.repository, product.changes)
+        # First, so that nothing can fail after the write. Only digests that match count.
+        await anyio.to_thread.run_sync(note_written, record, changes)
         placement = await run.setup.write(changes)
     except (Refusal, OSError) as error:
         refusal = as_refusal(error)
@@ -76,7 +86,6 @@ async def _write(run: Run, product: Product, record: OpenRun) -> str | None:
         is_update = run.request.workflow == catalog.UPDATE
         product.outcome = "update-recommended" if is_update else "partly-done"
         return None
-    await anyio.to_thread.run_sync(note_written, record, changes)
     return placement.branch
 
 
