@@ -51,7 +51,7 @@ def add_suspects_option(parser: argparse.ArgumentParser) -> None:
 
 
 def check_report_options(arguments: argparse.Namespace, command: str) -> None:
-    """Called before the work, so that a slip costs no wait and changes nothing."""
+    """Called before the work, so that a mistake costs no wait and changes nothing."""
     if arguments.json and arguments.format != "text":
         raise usage_error("Choose --json or --format, not both.", f"docsfab {command}")
     if arguments.update_baseline and not arguments.baseline:

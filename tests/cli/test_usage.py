@@ -1,4 +1,4 @@
-"""The overview of the commands, and what a slip of the hand gets."""
+"""The overview of the commands, and what a mistyped one gets."""
 
 import pytest
 
@@ -24,6 +24,6 @@ def test_the_overview_has_each_command_on_one_line(words, capsys):
         ("help nothing", "There is no command nothing. ["),
     ],
 )
-def test_a_slip_gets_the_likely_correction(line, advice, capsys):
+def test_a_typo_gets_the_likely_correction(line, advice, capsys):
     assert main(line.split()) == 1
     assert advice in capsys.readouterr().err

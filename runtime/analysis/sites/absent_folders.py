@@ -1,6 +1,6 @@
 """Finds a site whose configuration names a folder of pages that is not there.
 
-Reading a site in full takes long, so that is done only where a glance at its file leaves a doubt.
+Reading a site in full takes long, so that is done only where its file alone leaves a doubt.
 """
 
 import posixpath

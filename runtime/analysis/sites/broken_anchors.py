@@ -10,7 +10,7 @@ from docsfab.runtime.analysis.sites.link_map import LinkMap
 from docsfab.runtime.analysis.sites.outcomes import BUILT, Missing, Unchecked
 from docsfab.runtime.analysis.sites.site import ANY_ANCHOR, Site
 from docsfab.runtime.analysis.sites.suggestions import SpellingSuggester
-from docsfab.runtime.analysis.sites.tree import joined
+from docsfab.runtime.system.files.paths import joined
 
 # Which of these paths git ignores. A build makes such files, so their absence proves nothing.
 Ignored = Callable[[Collection[str]], Collection[str]]
@@ -26,7 +26,7 @@ class AnchorCheck:
     def __init__(self, link_map: LinkMap, ignored: Ignored) -> None:
         self._map, self._tree, self._ignored = link_map, link_map.tree, ignored
         self._anchors: dict[tuple[Site, str], tuple[set[str], list[Page]]] = {}
-        self._made_anchors: dict[tuple[Site, str], re.Pattern[str]] = {}
+        self._generated_anchors: dict[tuple[Site, str], re.Pattern[str]] = {}
         self._suggester = SpellingSuggester()
 
     def check(self, fragment: str, site: Site, file: str) -> AbsentAnchor | Unchecked | None:
@@ -47,10 +47,12 @@ class AnchorCheck:
         views = [(site, file), *((self._map.sites.of(host), host) for host in hosts)]
         if any(self._has(*view, fragment) for view in views):
             return None
-        may_be_made = any(self._may_be_made(*view, fragment) for view in views)
-        # A build may add anchors, but hardly one that is a slip away from a written one.
-        near = self._suggester.nearest(fragment, self._anchors[site, file][0], slip=may_be_made)
-        if may_be_made and (not near or "." in fragment):
+        may_be_generated = any(self._may_be_generated(*view, fragment) for view in views)
+        # A build may add anchors, but hardly one that differs by a typo from a written one.
+        near = self._suggester.nearest(
+            fragment, self._anchors[site, file][0], only_typos=may_be_generated
+        )
+        if may_be_generated and (not near or "." in fragment):
             return Unchecked() if site.renderer == "GitHub" else BUILT
         return AbsentAnchor(file, near)
 
@@ -61,11 +63,11 @@ class AnchorCheck:
         anchors, pages = self._anchors[site, path]
         return bool(pages) and site.has_anchor(fragment, anchors, pages)
 
-    def _may_be_made(self, site: Site, path: str, fragment: str) -> bool:
-        if (site, path) not in self._made_anchors:
+    def _may_be_generated(self, site: Site, path: str, fragment: str) -> bool:
+        if (site, path) not in self._generated_anchors:
             pages, absent = self._anchors[site, path][1], self._map.absent_parts(path)
             files = [one.expected for one in absent if isinstance(one, Missing) and one.expected]
-            has_made_part = BUILT in absent or self._ignored(files)
-            made = ANY_ANCHOR if has_made_part or not pages else site.made_anchors(pages)
-            self._made_anchors[site, path] = re.compile(made)
-        return bool(self._made_anchors[site, path].fullmatch(fragment[:300]))
+            has_built_part = BUILT in absent or self._ignored(files)
+            made = ANY_ANCHOR if has_built_part or not pages else site.generated_anchors(pages)
+            self._generated_anchors[site, path] = re.compile(made)
+        return bool(self._generated_anchors[site, path].fullmatch(fragment[:300]))

@@ -14,7 +14,7 @@ from docsfab.runtime.analysis.sites.link_map import LinkMap, Resolved
 from docsfab.runtime.analysis.sites.outcomes import BUILT, Found, Missing, Unchecked
 from docsfab.runtime.analysis.sites.passages import finding_at
 from docsfab.runtime.analysis.sites.route_doubts import RouteDoubts
-from docsfab.runtime.analysis.sites.tree import stem_of
+from docsfab.runtime.system.files.paths import stem_of
 from docsfab.runtime.system.text.amounts import counted
 
 _CODES: dict[LinkKind, tuple[str, str]] = {

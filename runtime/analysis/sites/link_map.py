@@ -17,7 +17,8 @@ from docsfab.runtime.analysis.pages.scope import PageScope, markup_of
 from docsfab.runtime.analysis.sites.outcomes import NEEDS_HOST, Found, Missing, Outcome, Unchecked
 from docsfab.runtime.analysis.sites.site import Site
 from docsfab.runtime.analysis.sites.sites import Sites
-from docsfab.runtime.analysis.sites.tree import FileTree, folder_of, name_of, stem_of
+from docsfab.runtime.analysis.sites.tree import FileTree
+from docsfab.runtime.system.files.paths import folder_of, name_of, stem_of
 from docsfab.runtime.system.git.snapshots import Snapshot
 
 _LINKED_MARKUPS = ("markdown", "mdx", "rst")

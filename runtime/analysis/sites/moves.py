@@ -8,7 +8,7 @@ from urllib.parse import quote
 from docsfab.runtime.analysis.sites.link_map import Resolved
 from docsfab.runtime.analysis.sites.outcomes import Found
 from docsfab.runtime.analysis.sites.routed_site import RoutedSite
-from docsfab.runtime.analysis.sites.tree import folder_of, joined, name_of, stem_of
+from docsfab.runtime.system.files.paths import folder_of, joined, name_of, stem_of
 
 
 def rewritten(resolved: Resolved, moves: Mapping[str, str]) -> str | None:

@@ -9,7 +9,7 @@ from docsfab.runtime.analysis.pages.page_status import translations
 from docsfab.runtime.analysis.pages.reading import Page
 from docsfab.runtime.analysis.sites.link_map import LinkMap
 from docsfab.runtime.analysis.sites.site import Site
-from docsfab.runtime.analysis.sites.tree import folder_of, folders_above, joined
+from docsfab.runtime.system.files.paths import folder_of, folders_above, joined
 
 _SEVERAL = 5
 
@@ -30,7 +30,7 @@ def orphans(link_map: LinkMap) -> Iterator[Finding]:
             by_site[link_map.sites.of(path)].append(page)
     for site, pages in by_site.items():
         if not site.config:
-            expected = list(filter(site.expects_a_way_to, pages))
+            expected = list(filter(site.needs_a_link, pages))
             yield from _unlinked(link_map, expected, listed | linked)
         else:
             yield from _unlisted(
@@ -39,7 +39,7 @@ def orphans(link_map: LinkMap) -> Iterator[Finding]:
 
 
 def _unlisted(site: Site, pages: list[Page], reached: set[str]) -> Iterator[Finding]:
-    loose = [page for page in pages if page.path not in reached and site.expects_a_way_to(page)]
+    loose = [page for page in pages if page.path not in reached and site.needs_a_link(page)]
     totals, counts = (Counter(folder_of(page.path) for page in some) for some in (pages, loose))
     listing = site.rules.required_listing
     ways = f"{listing} lists" if listing else "link or navigation entry leads to"

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 
 from docsfab.runtime.analysis.sites.config.reading import read_part
-from docsfab.runtime.analysis.sites.tree import FileTree, joined
+from docsfab.runtime.analysis.sites.tree import FileTree
+from docsfab.runtime.system.files.paths import joined
 
 # `:name`, `:name*` and `:name(pattern)`, Astro's `[...name]`, and a bare `*` or `(.*)`.
 _PARAMETER = re.compile(

@@ -23,8 +23,8 @@ from docsfab.runtime.analysis.sites.outcomes import (
 from docsfab.runtime.analysis.sites.redirects import Redirects, UrlPattern, host_redirects
 from docsfab.runtime.analysis.sites.routes import Routes, bare_url
 from docsfab.runtime.analysis.sites.site import ANY_ANCHOR, Site
-from docsfab.runtime.analysis.sites.tree import (
-    FileTree,
+from docsfab.runtime.analysis.sites.tree import FileTree
+from docsfab.runtime.system.files.paths import (
     folder_of,
     folders_above,
     is_under,
@@ -36,7 +36,7 @@ from docsfab.runtime.analysis.sites.tree import (
 
 _ASSET = re.compile(r"\.(?!html?$|mdx?$)[a-zA-Z][a-zA-Z\d]{1,4}$")
 _IMAGE = re.compile(r"(?i)\.(png|jpe?g|gif|svg|webp|avif)$")
-_MADE_BY_ANY_SITE = (
+_GENERATED_BY_ANY_SITE = (
     r"(.*/)?(sitemap[\w-]*|feed\w*|rss|atom|index)\.(xml|json|rss)|(.*/)?llms.*\.txt"
 )
 _USUAL_APPS = ("api", "javadoc", "play", "playground", "repl", "demo", "storybook")
@@ -59,7 +59,7 @@ class RoutedSite(Site):
         self.static_folders = [joined(self.home, name) for name in rules.static_folders]
         self.static_folders += [root] * rules.serves_root
         # The URLs that a plugin makes, and whether one may make folders that it does not name.
-        self.made_urls: list[UrlPattern] = []
+        self.generated_urls: list[UrlPattern] = []
         self.has_generators = False
         # The sites that are built together with it, and itself.
         self.family: list[RoutedSite] = [self]
@@ -146,8 +146,8 @@ class RoutedSite(Site):
 
     def missing_file(self, path: str) -> Outcome:
         outcome = self.file_or_missing(path)
-        is_made = self.has_generators and folder_of(path) not in self.tree.folders
-        return BUILT if is_made and isinstance(outcome, Missing) else outcome
+        is_generated = self.has_generators and folder_of(path) not in self.tree.folders
+        return BUILT if is_generated and isinstance(outcome, Missing) else outcome
 
     def urls_of(self, path: str) -> list[str]:
         if path not in self._urls:
@@ -169,10 +169,10 @@ class RoutedSite(Site):
         page = self.tree.page(self.tree.followed(path)) if self.holds(path) else None
         return page.front_matter if page else {}
 
-    def made_anchors(self, pages: list[Page]) -> str:
+    def generated_anchors(self, pages: list[Page]) -> str:
         path = pages[0].path
         is_part = self.holds(path) and not self.urls_of(path) and not self.rules.contents
-        return ANY_ANCHOR if is_part else super().made_anchors(pages)
+        return ANY_ANCHOR if is_part else super().generated_anchors(pages)
 
     def folder_setting(self, setting: Setting, key: str, default: str) -> str:
         """The folder of pages that a setting names. Raises ConfigError if there is none."""
@@ -254,19 +254,19 @@ class RoutedSite(Site):
         return self.locate_url(url, is_based=is_based, hops=hops + 1)
 
     def _missing_url(self, url: str) -> Outcome:
-        patterns = [pattern for site in self.family for pattern in site.made_urls]
-        is_made = re.fullmatch(f"{self.rules.made_urls}|{_MADE_BY_ANY_SITE}", url)
-        if is_made or not url or any(one.match(url) is not None for one in patterns):
+        patterns = [pattern for site in self.family for pattern in site.generated_urls]
+        is_generated = re.fullmatch(f"{self.rules.generated_urls}|{_GENERATED_BY_ANY_SITE}", url)
+        if is_generated or not url or any(one.match(url) is not None for one in patterns):
             return BUILT
         places = [joined(one, url) for one in self.static_folders if one in self.tree.folders]
-        if any(map(self.tree.is_out_of_sight, [*places, joined(self.root, url)])):
+        if any(map(self.tree.is_beyond_snapshot, [*places, joined(self.root, url)])):
             return BUILT
         if _ASSET.search(url) and self.static_folders:
             # A theme's submodule may hold the file, unless its folder is the site's own.
             own = [path for path in places if self.tree.has(folder_of(path))]
             others = [joined(folder, url) for folder in self.static_folders]
             return self.missing_file(
-                (own or [*filter(self.tree.is_out_of_sight, others)] or others)[0]
+                (own or [*filter(self.tree.is_beyond_snapshot, others)] or others)[0]
             )
         bare, folders = bare_url(url), self.routes.by_folder
         near = self.routes.nearest(bare)

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from docsfab.runtime.analysis.sites.suggestions import SpellingSuggester
-from docsfab.runtime.analysis.sites.tree import folder_of, folders_above, name_of
+from docsfab.runtime.system.files.paths import folder_of, folders_above, name_of
 
 
 class Routes:
@@ -22,10 +22,14 @@ class Routes:
         return None if route is None else self._files[route]
 
     def nearest(self, url: str) -> str | None:
-        """The one page of that name in another folder, or a slip away in its own."""
+        """The one page of that name in another folder, or one in its own that differs by a typo."""
         namesakes = self.by_name.get(name_of(url), [])
         known = namesakes or self.by_folder.get(folder_of(url), [])
-        near = known[0] if len(namesakes) == 1 else self._suggester.nearest(url, known, slip=True)
+        near = (
+            known[0]
+            if len(namesakes) == 1
+            else self._suggester.nearest(url, known, only_typos=True)
+        )
         return near and (self._route_at(near) or near)
 
     @cached_property

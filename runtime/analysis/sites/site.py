@@ -1,6 +1,7 @@
 """What an audit needs to know of a renderer, with the answers that most of them share."""
 
 import re
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,8 +12,9 @@ from docsfab.runtime.analysis.pages.links import Link, Syntax, definition_key, l
 from docsfab.runtime.analysis.pages.reading import Page
 from docsfab.runtime.analysis.pages.scope import Markup, markup_of
 from docsfab.runtime.analysis.sites.outcomes import Found, Missing, Outcome, Unchecked
-from docsfab.runtime.analysis.sites.tree import FileTree, folder_of, is_under, joined, name_of
+from docsfab.runtime.analysis.sites.tree import FileTree
 from docsfab.runtime.system.files.globs import Globs
+from docsfab.runtime.system.files.paths import folder_of, is_under, joined, name_of
 from docsfab.runtime.system.refusal import Refusal
 
 _FORGE_ROUTE = r"/(blob|tree|raw|src|wikis?|edit|-)/"
@@ -33,7 +35,7 @@ class Renderer:
     syntax: tuple[Syntax, ...] = ()
     # Patterns: for the ids that it adds to any page, for text that it replaces with text that may
     # hold headings, and for the titles of components that get an id.
-    made_anchors: str = NO_ANCHOR
+    generated_anchors: str = NO_ANCHOR
     expansions: str = NO_ANCHOR
     titles: str = NO_ANCHOR
     # The pages that stand for their folder.
@@ -52,7 +54,7 @@ class Renderer:
     # Whether it also serves the other files that lie among the pages.
     serves_root: bool = True
     # A pattern for the URLs that it serves without a source.
-    made_urls: str = NO_ANCHOR
+    generated_urls: str = NO_ANCHOR
     # The key and value of the front matter that keeps a page from being built.
     draft: tuple[str, str] | None = None
     # What a page must be listed in, if a link to it is not enough.
@@ -63,12 +65,8 @@ class Renderer:
     has_pages_elsewhere: bool = False
 
 
-class Site:
+class Site(ABC):
     rules: ClassVar[Renderer]
-    renderer: ClassVar[str]
-
-    def __init_subclass__(cls) -> None:
-        cls.renderer = cls.rules.name if hasattr(cls, "rules") else ""
 
     def __init__(self, tree: FileTree, config: str, root: str) -> None:
         self.tree = tree
@@ -81,6 +79,10 @@ class Site:
         self.has_own_slugs = False
         # What in its configuration could not be evaluated, if that bears on its URLs.
         self.computed = ""
+
+    @property
+    def renderer(self) -> str:
+        return self.rules.name
 
     @property
     def folders(self) -> list[str]:
@@ -113,9 +115,9 @@ class Site:
         """The entries of its configuration."""
         return ()
 
+    @abstractmethod
     def locate(self, link: Link, source: str) -> Outcome:
         """Where the link leads when it is rendered as part of the page `source`."""
-        raise NotImplementedError
 
     def is_rendered_alone(self, path: str, includers: Sequence[Page]) -> bool:
         """Whether the links of a part that these pages include may start from the part itself."""
@@ -140,7 +142,7 @@ class Site:
         alike = {*map(letters_of, [*titles, *anchors] if self.has_own_slugs else titles)}
         return not alike.isdisjoint(map(letters_of, (fragment, re.sub(r"[-_]\d+$", "", fragment))))
 
-    def made_anchors(self, pages: list[Page]) -> str:
+    def generated_anchors(self, pages: list[Page]) -> str:
         """A pattern for the ids that a plugin or theme may add to those of `anchors`."""
         expansions = re.compile(self.expansions, re.MULTILINE)
         is_expanded = any(
@@ -158,7 +160,7 @@ class Site:
         )
         rests = (re.sub(r"\{\{.*\}\}", " ", title) for title in titles if "{{" in title)
         words = (max(re.findall("[a-z]*", rest.lower()), key=len) for rest in rests)
-        return "|".join([self.rules.made_anchors, *(f".*{word}.*" for word in words)])
+        return "|".join([self.rules.generated_anchors, *(f".*{word}.*" for word in words)])
 
     def definitions(self, pages: Sequence[Page]) -> set[str] | None:
         """The names that `[text][name]` can use, or None if a build adds to them."""
@@ -177,7 +179,7 @@ class Site:
                 names.update(re.findall(r"(?m)^[ \t>*-]*+\[([^\[\]]++)\]:", page.text))
         return set(map(definition_key, names))
 
-    def expects_a_way_to(self, page: Page) -> bool:
+    def needs_a_link(self, page: Page) -> bool:
         """False for a page that needs no link or navigation entry."""
         return False
 
@@ -187,7 +189,7 @@ class Site:
         # Above the checkout lie the forge's own pages, such as `../../issues`, but no docs page.
         if path.startswith("../") and markup_of(path) and not re.search(_FORGE_ROUTE, path):
             return Missing(reason="leads out of the checkout")
-        return Unchecked() if self.tree.is_out_of_sight(path) else Missing(path)
+        return Unchecked() if self.tree.is_beyond_snapshot(path) else Missing(path)
 
     def first_file(self, paths: Iterable[str]) -> Found | None:
         return Found(path) if (path := self.tree.first(paths)) else None

@@ -12,7 +12,8 @@ from docsfab.runtime.analysis.sites.config.setting import ConfigError
 from docsfab.runtime.analysis.sites.renderers.github import AgentInstructions, GitHubSite
 from docsfab.runtime.analysis.sites.renderers.unknown import UnknownSite
 from docsfab.runtime.analysis.sites.site import Site
-from docsfab.runtime.analysis.sites.tree import FileTree, folder_of, folders_above
+from docsfab.runtime.analysis.sites.tree import FileTree
+from docsfab.runtime.system.files.paths import folder_of, folders_above
 from docsfab.runtime.system.git.snapshots import Snapshot
 from docsfab.runtime.system.text.amounts import counted
 
@@ -40,21 +41,10 @@ _CONFIGS = {
 _CONFIG = re.compile(
     "(?:^|/)(?:" + "|".join(f"(?P<{name}>{one})" for name, one in _CONFIGS.items()) + ")$"
 )
-# Most files are passed over by their ending alone.
+# Most files are passed over by their ending alone, so each pattern above must end in one of these.
 _ENDINGS = (
-    *(
-        "ml",
-        "json",
-        "js",
-        "ts",
-        "/conf.py",
-        "index.html",
-        "Home.md",
-        "_sidebar.md",
-        ".nojekyll",
-        "Doxyfile",
-        "Doxyfile.in",
-    ),
+    *("ml", "json", "js", "ts", "/conf.py", "index.html", "Home.md", "_sidebar.md", ".nojekyll"),
+    *("Doxyfile", "Doxyfile.in"),
 )
 # These are found in all sorts of projects, and say nothing unless their renderer claims them.
 _COMMON_NAMES = ("sphinx", "hugo", "mintlify", "docsify", "wiki")

@@ -1,14 +1,14 @@
 """A snapshot's files as an audit asks about them. Each is read at most once."""
 
-import posixpath
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import cached_property
 
 from docsfab.runtime.analysis.limitation import Limitation
 from docsfab.runtime.analysis.pages.reading import Page, read_pages
 from docsfab.runtime.analysis.pages.scope import Markup
+from docsfab.runtime.system.files.paths import folder_of, folders_above, joined, name_of
 from docsfab.runtime.system.git.snapshots import Snapshot
 from docsfab.runtime.system.git.symlinks import link_target
 
@@ -29,10 +29,10 @@ class FileTree:
     def folders(self) -> frozenset[str]:
         """The top is the empty string."""
         found = {""}
-        for folder in {path.rpartition("/")[0] for path in self.files}:
+        for folder in {folder_of(path) for path in self.files}:
             while folder not in found:
                 found.add(folder)
-                folder = folder.rpartition("/")[0]
+                folder = folder_of(folder)
         return frozenset(found)
 
     def named(self, name: str) -> list[str]:
@@ -66,12 +66,12 @@ class FileTree:
     def has(self, path: str) -> bool:
         return path in self.files or path in self.folders
 
-    def is_out_of_sight(self, path: str) -> bool:
+    def is_beyond_snapshot(self, path: str) -> bool:
         """Outside the checkout, or behind a link or submodule, which is listed like a file."""
         if path.split("/")[0] == "..":
             return True
         nearest = next(folder for folder in folders_above(path) if self.has(folder))
-        return nearest in self.files and "." not in posixpath.basename(nearest)
+        return nearest in self.files and "." not in name_of(nearest)
 
     def load(self, paths: Iterable[str]) -> list[Limitation]:
         """Reads them in one batch, and says which could not be read."""
@@ -116,37 +116,5 @@ class FileTree:
     def _by_name(self) -> dict[str, list[str]]:
         names = defaultdict(list)
         for path in self._sorted:
-            names[path.rpartition("/")[2].lower()].append(path)
+            names[name_of(path).lower()].append(path)
         return names
-
-
-def joined(folder: str, address: str) -> str:
-    """The address from that folder, as a path from the checkout's top."""
-    path = posixpath.normpath(f"{folder or '.'}/{address}")
-    return "" if path == "." else path
-
-
-def folder_of(path: str) -> str:
-    return path.rpartition("/")[0]
-
-
-def name_of(path: str) -> str:
-    return path.rpartition("/")[2]
-
-
-def stem_of(path: str) -> str:
-    return posixpath.splitext(path)[0]
-
-
-def is_under(path: str, folder: str) -> bool:
-    return not folder or path.startswith(f"{folder}/")
-
-
-def within(path: str, folder: str) -> str:
-    return path[len(folder) :].lstrip("/")
-
-
-def folders_above(path: str) -> Iterator[str]:
-    """From the nearest to the top."""
-    while path:
-        yield (path := folder_of(path))

@@ -8,7 +8,7 @@ from docsfab.runtime.agent.workflows.pinning import Pinned
 from docsfab.runtime.agent.workflows.restructuring.relocating import Relocation
 from docsfab.runtime.agent.workflows.result import Deferred
 from docsfab.runtime.analysis.pages.scope import PageScope
-from docsfab.runtime.analysis.sites.tree import folder_of, joined, stem_of
+from docsfab.runtime.system.files.paths import folder_of, joined, stem_of
 from docsfab.runtime.system.git.repository import split_paths
 
 _ADDRESS = re.compile(r"([\w./%@+-]++)(?:#([\w%-]+))?")

@@ -12,8 +12,8 @@ from docsfab.runtime.analysis.pages.reading import Page
 from docsfab.runtime.analysis.pages.scope import markup_of
 from docsfab.runtime.analysis.sites.link_map import LinkMap, Resolved
 from docsfab.runtime.analysis.sites.moves import rewritten
-from docsfab.runtime.analysis.sites.tree import folders_above, is_under
 from docsfab.runtime.state.checkout.editing import rewrite
+from docsfab.runtime.system.files.paths import folders_above, is_under
 
 _INDEX = re.compile(r"(?i)(index|readme)\.\w+")
 # mdBook, GitBook and docsify keep their navigation in a page.

@@ -75,7 +75,7 @@ def relocate(pinned: Pinned, moves: Sequence[Move]) -> Relocation:
         if page != old[0] and old[0] not in result.pages:
             result.anchors[old] = page
     result.unpublished = [
-        p for p in result.pages if links.sites.of(p).renderer != GitHubSite.renderer
+        p for p in result.pages if links.sites.of(p).renderer != GitHubSite.rules.name
     ]
     edits = list(_link_edits(links, pieces, result.pages, addresses))
     broken = {(f.path, f.subject) for f in broken_links(links, {m.source for m in moves}, None)}

@@ -12,7 +12,7 @@ from docsfab.runtime.agent.tools.reading import reading_tools
 from docsfab.runtime.agent.tools.tool import Output, Tool
 from docsfab.runtime.agent.tools.workspace import Matches, Workspace
 from docsfab.runtime.agent.workflows.pinning import Pinned
-from docsfab.runtime.analysis.sites.tree import is_under
+from docsfab.runtime.system.files.paths import is_under
 from docsfab.runtime.system.git.overlay import Overlay
 from docsfab.runtime.system.git.repository import Repository
 from docsfab.runtime.system.git.snapshots import Snapshot, Unread

@@ -12,7 +12,8 @@ from dataclasses import replace
 from ast_grep_py import SgNode, SgRoot
 
 from docsfab.runtime.analysis.sites.config.setting import COMPUTED, UNSET, ConfigError, Setting
-from docsfab.runtime.analysis.sites.tree import FileTree, folder_of, joined, stem_of
+from docsfab.runtime.analysis.sites.tree import FileTree
+from docsfab.runtime.system.files.paths import folder_of, joined, stem_of
 
 _DEEPEST = 80
 _FEWEST_SETTINGS = 3

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 
 from docsfab.runtime.analysis.pages.links import Syntax
 from docsfab.runtime.analysis.pages.reading import Page
-from docsfab.runtime.analysis.sites.tree import FileTree, folder_of, name_of
+from docsfab.runtime.analysis.sites.tree import FileTree
+from docsfab.runtime.system.files.paths import folder_of, name_of
 
 IMPORT = Syntax(
     "include",

@@ -11,7 +11,8 @@ from docsfab.runtime.analysis.sites.config.script import Script
 from docsfab.runtime.analysis.sites.config.setting import UNSET, ConfigError
 from docsfab.runtime.analysis.sites.outcomes import BUILT, Outcome
 from docsfab.runtime.analysis.sites.site import Renderer, Site
-from docsfab.runtime.analysis.sites.tree import FileTree, folder_of, is_under, joined
+from docsfab.runtime.analysis.sites.tree import FileTree
+from docsfab.runtime.system.files.paths import folder_of, is_under, joined
 
 _PUNCTUATION = re.compile(r"""[\u2000-\u206f\u2e00-\u2e7f\\'!"#$%&()*+,./:;<=>?@\[\]^`{|}~]""")
 _SCRIPT = re.compile(r"(?s)<script[^<>]*+>(.*?)</script>")

@@ -21,15 +21,8 @@ from docsfab.runtime.analysis.sites.renderers.docusaurus_config import (
 from docsfab.runtime.analysis.sites.routed_site import RoutedSite
 from docsfab.runtime.analysis.sites.routes import base_of
 from docsfab.runtime.analysis.sites.site import ANY_ANCHOR, Renderer, Site, site_globs
-from docsfab.runtime.analysis.sites.tree import (
-    FileTree,
-    folder_of,
-    is_under,
-    joined,
-    name_of,
-    stem_of,
-    within,
-)
+from docsfab.runtime.analysis.sites.tree import FileTree
+from docsfab.runtime.system.files.paths import folder_of, is_under, joined, name_of, stem_of, within
 
 _NUMBER_PREFIX = re.compile(r"^(?!\d+[-_.]\d)\d+\s*[-_.]+\s*(?=[^-_.\s])")
 _DATED = re.compile(r"(.*?)(\d{4})[-/](\d\d?)[-/](\d\d?)[-/]?(.*)")
@@ -82,10 +75,10 @@ class _Content(RoutedSite):
         suffixes=(".md", ".mdx"),
         markup="mdx",
         syntax=(IMPORT, _REQUIRE, _BASE_URL),
-        made_anchors=r"(user-content-)?fn(ref)?-.*",
+        generated_anchors=r"(user-content-)?fn(ref)?-.*",
         url_endings=("",),
         serves_root=False,
-        made_urls=r"search|opensearch\.xml|(.*/)?tags(/.*)?",
+        generated_urls=r"search|opensearch\.xml|(.*/)?tags(/.*)?",
         draft=("draft", "true"),
         has_pages_elsewhere=True,
     )
@@ -113,7 +106,7 @@ class _Content(RoutedSite):
         plugins = [*settings["plugins"].walk(), *settings["presets"].entries]
         has_own_plugin = any(one.text.startswith(".") or one.is_computed for one in plugins[1:])
         self.has_generators = has_own_plugin or bool(_MAKES_PAGES.search(tree.text(config)))
-        self.made_urls = [UrlPattern(f"{one}/*") for one in settings["i18n"]["locales"].texts]
+        self.generated_urls = [UrlPattern(f"{one}/*") for one in settings["i18n"]["locales"].texts]
         if options["routeBasePath"].is_computed or "createRedirects" in tree.text(config):
             self.computed = "a route or redirect"
 
@@ -154,8 +147,10 @@ class _Content(RoutedSite):
         assert isinstance(site, _Content)
         return joined(site.root, f"{within(url, site._route)}.md")
 
-    def made_anchors(self, pages: list[Page]) -> str:
-        return ANY_ANCHOR if has_own_sections(self.tree, pages) else super().made_anchors(pages)
+    def generated_anchors(self, pages: list[Page]) -> str:
+        return (
+            ANY_ANCHOR if has_own_sections(self.tree, pages) else super().generated_anchors(pages)
+        )
 
     def _url_name(self, name: str, matter: Mapping[str, str]) -> tuple[str, bool]:
         """The part of a page's URL after its plugin's, and whether it stands for a folder."""
@@ -170,7 +165,9 @@ def _route_length(site: RoutedSite, url: str) -> int:
 class Blog(_Content):
     def other_routes(self) -> Iterable[tuple[str, str]]:
         if self.root in self.tree.folders:
-            self.made_urls += [UrlPattern(f"{self._route}/{one}/*") for one in ("page", "authors")]
+            self.generated_urls += [
+                UrlPattern(f"{self._route}/{one}/*") for one in ("page", "authors")
+            ]
         return [(self._route, ""), (f"{self._route}/archive", "")] * (
             self.root in self.tree.folders
         )
@@ -216,7 +213,7 @@ class Docs(_Content):
                 slug = category["link"]["slug"].text or f"category/{github_slug(label)}"
                 yield from ((joined(top, slug), "") for top in (self._route, self._plugin_route))
         if not self._sidebars.is_literal and self._sidebars:
-            self.made_urls.append(UrlPattern(f"{self._route}/category/*"))
+            self.generated_urls.append(UrlPattern(f"{self._route}/category/*"))
         # Which version has no prefix may depend on the build, so a page of any version passes.
         for path in self.paths if self._route != self._plugin_route else ():
             for url in self.urls_of(path):
@@ -235,7 +232,7 @@ class Docs(_Content):
     def names_of(self, path: str) -> list[str]:
         return [*super().names_of(path), self.front_matter(path).get("id", "")]
 
-    def expects_a_way_to(self, page: Page) -> bool:
+    def needs_a_link(self, page: Page) -> bool:
         urls, matter = self.urls_of(page.path), page.front_matter
         is_hidden = "true" in (matter.get("draft"), matter.get("unlisted"))
         if is_hidden or not self._is_current or not urls or urls[0].strip("/") == self._route:

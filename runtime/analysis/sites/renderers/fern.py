@@ -16,8 +16,8 @@ from docsfab.runtime.analysis.sites.renderers.components import COMPONENT_TITLE
 from docsfab.runtime.analysis.sites.routed_site import RoutedSite
 from docsfab.runtime.analysis.sites.routes import base_of
 from docsfab.runtime.analysis.sites.site import Renderer, Site
-from docsfab.runtime.analysis.sites.tree import (
-    FileTree,
+from docsfab.runtime.analysis.sites.tree import FileTree
+from docsfab.runtime.system.files.paths import (
     folder_of,
     folders_above,
     is_under,
@@ -46,10 +46,10 @@ class Fern(RoutedSite):
         suffixes=(".md", ".mdx"),
         markup="mdx",
         syntax=(_INCLUDE,),
-        made_anchors=r".*\..*|step(-\d+)?|(user-content-)?fn(ref)?-.*",
+        generated_anchors=r".*\..*|step(-\d+)?|(user-content-)?fn(ref)?-.*",
         titles=COMPONENT_TITLE,
         url_endings=("",),
-        made_urls=r"_fern-files/.*|.*\.(txt|xml|json|yaml)",
+        generated_urls=r"_fern-files/.*|.*\.(txt|xml|json|yaml)",
         has_pages_elsewhere=True,
     )
 
@@ -65,7 +65,9 @@ class Fern(RoutedSite):
         addresses = [one.text for one in settings["instances"].walk() if "." in one.text]
         bases = [base_of(f"//{one.split('://')[-1]}") for one in addresses]
         self.base = next(filter(None, bases), "")
-        self.made_urls += [UrlPattern(f"{one}/*") for one in bases if one not in ("", self.base)]
+        self.generated_urls += [
+            UrlPattern(f"{one}/*") for one in bases if one not in ("", self.base)
+        ]
         self._visit(settings, [""], settings["tabs"])
 
     @property
@@ -107,7 +109,7 @@ class Fern(RoutedSite):
                 return own
         return super().locate_address(link, source)
 
-    def expects_a_way_to(self, page: Page) -> bool:
+    def needs_a_link(self, page: Page) -> bool:
         is_listed = any(is_under(page.path, folder) for folder in self._listed_folders)
         return bool(self._entries) and not is_listed and "/snippets/" not in page.path
 
@@ -121,7 +123,7 @@ class Fern(RoutedSite):
         urls = [joined(url, "" if is_skipped else _slug_of(named)) for url in above]
         self._section_urls += urls
         if entry["api"] or entry["library"] or named["changelog"]:
-            self.made_urls += [UrlPattern(f"{url}/*") for url in urls if url]
+            self.generated_urls += [UrlPattern(f"{url}/*") for url in urls if url]
             self.has_generators |= "" in urls
         if folder := named["folder"].text or named["changelog"].text:
             self._add_folder(joined(folder_of(entry.path), folder), urls)

@@ -7,7 +7,7 @@ from docsfab.runtime.analysis.pages.links import Link, link_in
 from docsfab.runtime.analysis.pages.reading import Page
 from docsfab.runtime.analysis.sites.outcomes import Found, Missing, Outcome, Unchecked
 from docsfab.runtime.analysis.sites.site import Renderer, Site
-from docsfab.runtime.analysis.sites.tree import folders_above, joined, stem_of
+from docsfab.runtime.system.files.paths import folders_above, joined, stem_of
 
 # Their text goes into an issue or a request, where a relative address starts from another place.
 _TEMPLATE = re.compile(r"(?i)(issue|pull_request|merge_request|discussion)_templates?\b")
@@ -18,7 +18,7 @@ class GitHubSite(Site):
     rules = Renderer(
         "GitHub",
         slugs=Slugs(custom_id=""),
-        made_anchors=r"L\d+[-LC\d]*|readme|(user-content-)?fn(ref)?-.*|[\w-]+-ov-file|gh-\w+-mode-only",
+        generated_anchors=r"L\d+[-LC\d]*|readme|(user-content-)?fn(ref)?-.*|[\w-]+-ov-file|gh-\w+-mode-only",
     )
 
     def holds(self, path: str) -> bool:
@@ -67,7 +67,7 @@ class GitHubSite(Site):
     def has_anchor(self, fragment: str, anchors: set[str], pages: list[Page]) -> bool:
         return fragment.lower().removeprefix("user-content-") in anchors
 
-    def expects_a_way_to(self, page: Page) -> bool:
+    def needs_a_link(self, page: Page) -> bool:
         return not re.search(r"(?i)(^|/)(_|\.|readme|index\.)|(^|/)(AGENTS|CLAUDE)\.md", page.path)
 
 

@@ -17,8 +17,8 @@ from docsfab.runtime.analysis.sites.renderers.hugo_content import PAGE_SUFFIXES,
 from docsfab.runtime.analysis.sites.routed_site import RoutedSite
 from docsfab.runtime.analysis.sites.routes import base_of
 from docsfab.runtime.analysis.sites.site import ANY_ANCHOR, Renderer, Site
-from docsfab.runtime.analysis.sites.tree import (
-    FileTree,
+from docsfab.runtime.analysis.sites.tree import FileTree
+from docsfab.runtime.system.files.paths import (
     folder_of,
     folders_above,
     joined,
@@ -86,12 +86,12 @@ class Hugo(RoutedSite):
         suffixes=(".md", ".markdown"),
         slugs=Slugs((_slug,), text=_title),
         syntax=_SYNTAX,
-        made_anchors=r"fn(ref\d*)?:.*|tabs?-.*",
+        generated_anchors=r"fn(ref\d*)?:.*|tabs?-.*",
         titles=r"""\{\{[<%][^{}]{0,200}?\b(?:title|id|name|header)="([^"\n]++)""",
         index_names=("index", "_index"),
         takes_link_plugins=True,
         serves_root=False,
-        made_urls=r"404|robots\.txt|(.*/)?(page/\d+|_print(/.*)?)",
+        generated_urls=r"404|robots\.txt|(.*/)?(page/\d+|_print(/.*)?)",
         draft=("draft", "true"),
     )
 
@@ -110,7 +110,7 @@ class Hugo(RoutedSite):
         self.resolves_file_images = self._has_hook("render-image")
         rewrites_urls = settings["canonifyurls"].is_true or settings["relativeurls"].is_true
         self.adds_base = self.resolves_file_links or rewrites_urls
-        self.made_urls = list(map(UrlPattern, settings.made_urls))
+        self.generated_urls = list(map(UrlPattern, settings.generated_urls))
         imported = (one.text for one in settings["module"]["imports"].find("target"))
         has_adapter = any(name_of(path).startswith("_content.") for path in content.places)
         is_imported = content.lacks_a_mount or any(one.startswith("content") for one in imported)
@@ -189,13 +189,13 @@ class Hugo(RoutedSite):
             return outcome if isinstance(translated, Missing) else translated
         return outcome
 
-    def made_anchors(self, pages: list[Page]) -> str:
+    def generated_anchors(self, pages: list[Page]) -> str:
         for name in {name for page in pages for name in _SHORTCODE.findall(page.text)}:
             own = (path for path in self._templates if stem_of(path).endswith(f"shortcodes/{name}"))
             texts = map(self.tree.text, own)
             if _INCLUDES.search(name) or any(map(_ADDS_SECTIONS.search, texts)):
                 return ANY_ANCHOR
-        return super().made_anchors(pages)
+        return super().generated_anchors(pages)
 
     def _top_of(self, path: str) -> str:
         place = self._content.place_of(path)

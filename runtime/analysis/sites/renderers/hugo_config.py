@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 from docsfab.runtime.analysis.sites.config.reading import read_config
 from docsfab.runtime.analysis.sites.config.setting import UNSET, Setting
-from docsfab.runtime.analysis.sites.tree import FileTree, joined, name_of, stem_of
+from docsfab.runtime.analysis.sites.tree import FileTree
+from docsfab.runtime.system.files.paths import joined, name_of, stem_of
 
 FORMATS = (".toml", ".yaml", ".yml", ".json")
 _SECTIONS = ("languages", "module", "permalinks", "taxonomies", "markup", "menu", "menus")
@@ -44,7 +45,7 @@ class HugoConfig:
         return self._values.get(key, UNSET)
 
     @property
-    def made_urls(self) -> list[str]:
+    def generated_urls(self) -> list[str]:
         """Patterns for the lists of each taxonomy, and for pages put out as Markdown too."""
         names = [one.text for one in self["taxonomies"].pairs.values()] or ["tags", "categories"]
         lists = [f"{top}/{name}/*" for name in names for top in ("", *self.languages)]

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from docsfab.runtime.analysis.sites.config.setting import ConfigError
 from docsfab.runtime.analysis.sites.renderers.hugo_config import HugoConfig
-from docsfab.runtime.analysis.sites.tree import (
-    FileTree,
+from docsfab.runtime.analysis.sites.tree import FileTree
+from docsfab.runtime.system.files.paths import (
     folder_of,
     folders_above,
     is_under,

@@ -13,15 +13,8 @@ from docsfab.runtime.analysis.sites.outcomes import BUILT, Found, Missing, Outco
 from docsfab.runtime.analysis.sites.routed_site import RoutedSite
 from docsfab.runtime.analysis.sites.routes import base_of
 from docsfab.runtime.analysis.sites.site import Renderer, Site, site_globs
-from docsfab.runtime.analysis.sites.tree import (
-    FileTree,
-    folder_of,
-    is_under,
-    joined,
-    name_of,
-    stem_of,
-    within,
-)
+from docsfab.runtime.analysis.sites.tree import FileTree
+from docsfab.runtime.system.files.paths import folder_of, is_under, joined, name_of, stem_of, within
 
 _ANCHOR = r"(?:/?#(?P<anchor>[^\s)\"'>]++))?"
 _SYNTAX = (
@@ -82,10 +75,10 @@ class Jekyll(RoutedSite):
         suffixes=(".md", ".markdown"),
         slugs=Slugs(text=_title),
         syntax=_SYNTAX,
-        made_anchors=r"fn(ref)?:.*|markdown-toc.*|main.*",
+        generated_anchors=r"fn(ref)?:.*|markdown-toc.*|main.*",
         expansions=r"\{%-?\s*for\s|^\{\{(?!\s*(?:page|site)\.|.*\|\s*\w+_url)",
         takes_link_plugins=True,
-        made_urls=r"404|robots\.txt|redirects\.json|(.*/)?page/?\d+",
+        generated_urls=r"404|robots\.txt|redirects\.json|(.*/)?page/?\d+",
         draft=("published", "false"),
     )
 

@@ -13,7 +13,8 @@ from docsfab.runtime.analysis.sites.outcomes import NEEDS_HOST, OFF_SITE, Found,
 from docsfab.runtime.analysis.sites.routed_site import RoutedSite
 from docsfab.runtime.analysis.sites.routes import base_of
 from docsfab.runtime.analysis.sites.site import Renderer, Site
-from docsfab.runtime.analysis.sites.tree import FileTree, is_under, joined, stem_of, within
+from docsfab.runtime.analysis.sites.tree import FileTree
+from docsfab.runtime.system.files.paths import is_under, joined, stem_of, within
 
 _INCLUDE = Syntax(
     "include",
@@ -40,12 +41,12 @@ class MdBook(RoutedSite):
         suffixes=(".md",),
         slugs=Slugs((_slug,), text=typeset_title),
         syntax=(_INCLUDE,),
-        made_anchors=r"footnote-.*|fr-.*|admonition-.*",
+        generated_anchors=r"footnote-.*|fr-.*|admonition-.*",
         index_names=("index", "README", "readme", "Readme"),
         url_endings=(".html",),
         # It only changes the suffix, so `README.md` leads to a `README.html` that it never writes.
         resolves_file_links=False,
-        made_urls=r"(print|toc|404)(\.html)?|(theme|css|fonts|FontAwesome)/.*|favicon\.\w+",
+        generated_urls=r"(print|toc|404)(\.html)?|(theme|css|fonts|FontAwesome)/.*|favicon\.\w+",
         required_listing="entry of SUMMARY.md",
         contents="SUMMARY.md",
     )
@@ -122,7 +123,7 @@ class MdBook(RoutedSite):
     def definitions(self, pages: Sequence[Page]) -> set[str] | None:
         return None if self._has_preprocessors else super().definitions(pages)
 
-    def expects_a_way_to(self, page: Page) -> bool:
+    def needs_a_link(self, page: Page) -> bool:
         is_own = re.search(r"(^|/)(SUMMARY\.md|404\.md|_)|^README", within(page.path, self.root))
         return bool(self._chapters) and not is_own
 

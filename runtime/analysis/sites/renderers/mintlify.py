@@ -14,14 +14,8 @@ from docsfab.runtime.analysis.sites.redirects import UrlPattern
 from docsfab.runtime.analysis.sites.renderers.components import COMPONENT_TITLE, IMPORT
 from docsfab.runtime.analysis.sites.routed_site import RoutedSite
 from docsfab.runtime.analysis.sites.site import Renderer, Site, site_globs
-from docsfab.runtime.analysis.sites.tree import (
-    FileTree,
-    folder_of,
-    folders_above,
-    joined,
-    stem_of,
-    within,
-)
+from docsfab.runtime.analysis.sites.tree import FileTree
+from docsfab.runtime.system.files.paths import folder_of, folders_above, joined, stem_of, within
 
 _SNIPPET = Syntax("include", "<Snippet", r"""<Snippet\s++file=["'](?P<target>[^"'\n]++)""")
 _NEVER_PUBLISHED = (
@@ -68,11 +62,11 @@ class Mintlify(RoutedSite):
             (_slug, _uncleaned_slug, _earlier_slug), lambda slug, repeat: f"{slug}-{repeat + 1}"
         ),
         syntax=(IMPORT, _SNIPPET),
-        made_anchors=r"(param|body|response|parameter|authorization|schema)-.*|(user-content-)?fn(ref)?-.*",
+        generated_anchors=r"(param|body|response|parameter|authorization|schema)-.*|(user-content-)?fn(ref)?-.*",
         expansions=r"^(?:openapi|asyncapi|openapi-schema):",
         titles=COMPONENT_TITLE,
         url_endings=("",),
-        made_urls=r"mcp|skill\.md|\.well-known/.*",
+        generated_urls=r"mcp|skill\.md|\.well-known/.*",
     )
 
     def __init__(self, tree: FileTree, config: str) -> None:
@@ -88,7 +82,9 @@ class Mintlify(RoutedSite):
         lines = [*_NEVER_PUBLISHED.split(), *(one.strip() for one in ignored if one[:1] != "#")]
         self._ignored = site_globs(lines)
         for source in self._find("openapi", "asyncapi"):
-            self.made_urls.append(UrlPattern(f"{source['directory'].text or 'api-reference'}/*"))
+            self.generated_urls.append(
+                UrlPattern(f"{source['directory'].text or 'api-reference'}/*")
+            )
             self.has_generators = True
 
     def holds(self, path: str) -> bool:
@@ -146,7 +142,7 @@ class Mintlify(RoutedSite):
     def source_of(self, url: str) -> str:
         return joined(self.root, f"{url}.mdx")
 
-    def expects_a_way_to(self, page: Page) -> bool:
+    def needs_a_link(self, page: Page) -> bool:
         is_hidden = any(page.front_matter.get(key) == "true" for key in ("hidden", "noindex"))
         is_whole = all(part.is_literal for part in self._parts)
         is_page = self.urls_of(page.path) not in ([], [""]) and bool(page.front_matter)

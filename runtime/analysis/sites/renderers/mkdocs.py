@@ -17,16 +17,9 @@ from docsfab.runtime.analysis.sites.renderers.mkdocs_config import MkDocsConfig
 from docsfab.runtime.analysis.sites.routed_site import RoutedSite
 from docsfab.runtime.analysis.sites.routes import base_of
 from docsfab.runtime.analysis.sites.site import Renderer, Site, site_globs
-from docsfab.runtime.analysis.sites.tree import (
-    FileTree,
-    folder_of,
-    is_under,
-    joined,
-    name_of,
-    stem_of,
-    within,
-)
+from docsfab.runtime.analysis.sites.tree import FileTree
 from docsfab.runtime.system.files.globs import Globs
+from docsfab.runtime.system.files.paths import folder_of, is_under, joined, name_of, stem_of, within
 
 _MAKE_PAGES = word_set(
     "gen-files api-autonav autoapi mkapi monorepo multirepo simple gallery coverage mkdoxy"
@@ -77,9 +70,9 @@ class MkDocs(RoutedSite):
         "MkDocs",
         suffixes=(".md", ".markdown"),
         index_names=("index", "README"),
-        made_anchors=r"fn(ref\d*)?:.*|__(tabbed|code|span).*",
+        generated_anchors=r"fn(ref\d*)?:.*|__(tabbed|code|span).*",
         expansions=r"^[ \t]*+::: (?![\w.]++$)|^[ \t]*+```.*\bexec=\"",
-        made_urls=r"feed_\w+\.\w+|objects\.inv|404\.html",
+        generated_urls=r"feed_\w+\.\w+|objects\.inv|404\.html",
     )
 
     def __init__(self, tree: FileTree, config: str, settings: MkDocsConfig) -> None:
@@ -95,7 +88,7 @@ class MkDocs(RoutedSite):
         enabled = (*plugins, *settings.extensions)
         self.syntax = tuple(dict.fromkeys(_SYNTAX[name] for name in enabled if name in _SYNTAX))
         self.has_generators = bool(plugins & (_MAKE_PAGES | _MAKE_NAVIGATION))
-        self.made_urls = [UrlPattern("blog/*")] * ("blog" in plugins)
+        self.generated_urls = [UrlPattern("blog/*")] * ("blog" in plugins)
         if plugins & {"macros", "markdownextradata", "jinja2sandbox"}:
             self.expansions += r"|^[ \t]*+\{[{%](?!-?\s*(?:include|(?:end)?(?:raw|if)|else))"
         absolute = [one.text for one in settings["validation"].find("absolute_links")]
@@ -187,8 +180,8 @@ class MkDocs(RoutedSite):
     def missing_file(self, path: str) -> Outcome:
         return self._unless_made(super().missing_file(path))
 
-    def made_anchors(self, pages: list[Page]) -> str:
-        patterns = [super().made_anchors(pages)]
+    def generated_anchors(self, pages: list[Page]) -> str:
+        patterns = [super().generated_anchors(pages)]
         has_tab_ids = bool(self._settings.extension("pymdownx.tabbed")["slugify"])
         for block in (one for page in pages for one in page.blocks if one.kind == "directive"):
             if block.name == "tab" and has_tab_ids:
@@ -206,7 +199,7 @@ class MkDocs(RoutedSite):
             return None
         return super().definitions([*pages, *self._appended])
 
-    def expects_a_way_to(self, page: Page) -> bool:
+    def needs_a_link(self, page: Page) -> bool:
         settings, name = self._settings, within(page.path, self.root)
         if not settings["nav"].entries or settings.plugins.keys() & _MAKE_NAVIGATION:
             return False

@@ -6,7 +6,8 @@ from functools import partial
 from docsfab.runtime.analysis.pages.anchors import CUSTOM_ID, Slugger, Slugs
 from docsfab.runtime.analysis.sites.config.reading import read_config, read_part
 from docsfab.runtime.analysis.sites.config.setting import UNSET, Setting
-from docsfab.runtime.analysis.sites.tree import FileTree, folder_of, joined
+from docsfab.runtime.analysis.sites.tree import FileTree
+from docsfab.runtime.system.files.paths import folder_of, joined
 
 _MOST_INHERITED = 8
 # What Zensical turns on where its configuration names no extension.

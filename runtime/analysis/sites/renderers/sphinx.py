@@ -21,15 +21,9 @@ from docsfab.runtime.analysis.sites.renderers.sphinx_config import read_sphinx_c
 from docsfab.runtime.analysis.sites.renderers.sphinx_links import sphinx_includes, sphinx_links
 from docsfab.runtime.analysis.sites.site import ANY_ANCHOR, Renderer, Site, site_globs
 from docsfab.runtime.analysis.sites.suggestions import SpellingSuggester
-from docsfab.runtime.analysis.sites.tree import (
-    FileTree,
-    folder_of,
-    is_under,
-    joined,
-    stem_of,
-    within,
-)
+from docsfab.runtime.analysis.sites.tree import FileTree
 from docsfab.runtime.system.files.globs import Globs
+from docsfab.runtime.system.files.paths import folder_of, is_under, joined, stem_of, within
 from docsfab.runtime.system.git.snapshots import Unread
 
 _OWN_PAGES = ("genindex", "modindex", "py-modindex", "search")
@@ -59,7 +53,7 @@ class Sphinx(Site):
     rules = Renderer(
         "Sphinx",
         slugs=anchors.Slugs((anchors.docutils_slug, _myst_slug)),
-        made_anchors=r"(id\d|module-|term-|std-|index-\d|equation-).*|.*\..*",
+        generated_anchors=r"(id\d|module-|term-|std-|index-\d|equation-).*|.*\..*",
         required_listing="toctree",
     )
 
@@ -127,10 +121,12 @@ class Sphinx(Site):
     def has_anchor(self, fragment: str, anchors: set[str], pages: list[Page]) -> bool:
         return fragment in anchors or definition_key(fragment) in self._labels
 
-    def made_anchors(self, pages: list[Page]) -> str:
+    def generated_anchors(self, pages: list[Page]) -> str:
         directives = (one.name for page in pages for one in page.blocks if one.kind == "directive")
         return (
-            ANY_ANCHOR if any(map(_DESCRIBES_CODE.match, directives)) else self.rules.made_anchors
+            ANY_ANCHOR
+            if any(map(_DESCRIBES_CODE.match, directives))
+            else self.rules.generated_anchors
         )
 
     def definitions(self, pages: Sequence[Page]) -> set[str] | None:
@@ -142,7 +138,7 @@ class Sphinx(Site):
             return None
         return super().definitions([*pages, Page("epilog.rst", text)])
 
-    def expects_a_way_to(self, page: Page) -> bool:
+    def needs_a_link(self, page: Page) -> bool:
         name = within(page.path, self.root)
         return not (
             stem_of(name) in (self._start, "index", "contents")
@@ -206,7 +202,7 @@ class Sphinx(Site):
             return Found(path)
         if name in _OWN_PAGES or ":" in name:
             return Unchecked()
-        near = self._suggester.nearest(name, self._labels, slip=True)
+        near = self._suggester.nearest(name, self._labels, only_typos=True)
         if "intersphinx" in self._extensions and not near:
             return _FOREIGN_LABEL
         if (

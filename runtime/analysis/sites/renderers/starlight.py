@@ -19,15 +19,8 @@ from docsfab.runtime.analysis.sites.renderers.components import (
 from docsfab.runtime.analysis.sites.routed_site import RoutedSite
 from docsfab.runtime.analysis.sites.routes import base_of
 from docsfab.runtime.analysis.sites.site import ANY_ANCHOR, Renderer, Site
-from docsfab.runtime.analysis.sites.tree import (
-    FileTree,
-    folder_of,
-    is_under,
-    joined,
-    name_of,
-    stem_of,
-    within,
-)
+from docsfab.runtime.analysis.sites.tree import FileTree
+from docsfab.runtime.system.files.paths import folder_of, is_under, joined, name_of, stem_of, within
 
 _MAKES_PAGES = re.compile(r"(?i)typedoc|openapi|blog|changelog|versions|obsidian|injectRoute")
 
@@ -47,12 +40,12 @@ class Starlight(RoutedSite):
         suffixes=(".md", ".mdx", ".mdoc", ".markdown"),
         slugs=Slugs((_trimmed_slug, github_slug), text=typeset_title),
         syntax=(IMPORT, FRONT_MATTER_LINK),
-        made_anchors=r"_top|tab-.*|(user-content-)?fn(ref)?-.*|footnote-label",
+        generated_anchors=r"_top|tab-.*|(user-content-)?fn(ref)?-.*|footnote-label",
         resolves_file_links=False,
         takes_link_plugins=True,
         adds_base=False,
         serves_root=False,
-        made_urls=r"404|(pagefind|_astro)/.*",
+        generated_urls=r"404|(pagefind|_astro)/.*",
         draft=("draft", "true"),
         has_pages_elsewhere=True,
     )
@@ -110,7 +103,7 @@ class Starlight(RoutedSite):
             if name.startswith("[") and not re.search(r"\.\w+$", name):
                 self.has_generators = True
             elif has_parameters(name):
-                self.made_urls.append(UrlPattern(name))
+                self.generated_urls.append(UrlPattern(name))
             yield name, ""
 
     def own_redirects(self) -> Iterable[tuple[str, str]]:
@@ -147,10 +140,12 @@ class Starlight(RoutedSite):
             *(stem_of(path) + one for one in self.rules.suffixes if path.endswith((".md", ".mdx"))),
         ]
 
-    def made_anchors(self, pages: list[Page]) -> str:
-        return ANY_ANCHOR if has_own_sections(self.tree, pages) else super().made_anchors(pages)
+    def generated_anchors(self, pages: list[Page]) -> str:
+        return (
+            ANY_ANCHOR if has_own_sections(self.tree, pages) else super().generated_anchors(pages)
+        )
 
-    def expects_a_way_to(self, page: Page) -> bool:
+    def needs_a_link(self, page: Page) -> bool:
         name, matter = within(page.path, self.root), page.front_matter
         if self._listed_folders is None or name.split("/")[0] in self._locales:
             return False

@@ -9,7 +9,8 @@ from docsfab.runtime.analysis.pages.scope import markup_of
 from docsfab.runtime.analysis.sites.outcomes import Found, Outcome, Unchecked
 from docsfab.runtime.analysis.sites.renderers.github import GitHubSite
 from docsfab.runtime.analysis.sites.site import Renderer, Site
-from docsfab.runtime.analysis.sites.tree import FileTree, folders_above, joined, name_of, stem_of
+from docsfab.runtime.analysis.sites.tree import FileTree
+from docsfab.runtime.system.files.paths import folders_above, joined, name_of, stem_of
 
 _PAGE_ENDINGS = (".md", ".mdx", ".rst", "/index.md", "/index.mdx", "/README.md", "/_index.md")
 UNKNOWN_RULES = Unchecked("where they lead depends on a renderer that is not known")
@@ -18,7 +19,7 @@ UNKNOWN_RULES = Unchecked("where they lead depends on a renderer that is not kno
 class UnknownSite(GitHubSite):
     rules = Renderer(
         "an unknown renderer",
-        made_anchors=f"[/_].*|fn.*|.*[.:].*|{GitHubSite.rules.made_anchors}",
+        generated_anchors=f"[/_].*|fn.*|.*[.:].*|{GitHubSite.rules.generated_anchors}",
         expansions=r"\{[{%]|^\s*<[A-Z]|^:::? ?\w+\.|@include|8<|^\.\. auto|^::\w",
     )
 
@@ -58,5 +59,5 @@ class UnknownSite(GitHubSite):
     def definitions(self, pages: Sequence[Page]) -> set[str] | None:
         return None
 
-    def expects_a_way_to(self, page: Page) -> bool:
+    def needs_a_link(self, page: Page) -> bool:
         return False

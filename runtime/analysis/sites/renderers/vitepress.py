@@ -17,7 +17,8 @@ from docsfab.runtime.analysis.sites.renderers.components import FRONT_MATTER_LIN
 from docsfab.runtime.analysis.sites.routed_site import RoutedSite
 from docsfab.runtime.analysis.sites.routes import base_of
 from docsfab.runtime.analysis.sites.site import ANY_ANCHOR, Renderer, Site, site_globs
-from docsfab.runtime.analysis.sites.tree import FileTree, folder_of, joined, stem_of, within
+from docsfab.runtime.analysis.sites.tree import FileTree
+from docsfab.runtime.system.files.paths import folder_of, joined, stem_of, within
 
 _INCLUDE = Syntax(
     "include",
@@ -55,7 +56,7 @@ class VitePress(RoutedSite):
         suffixes=(".md",),
         slugs=Slugs((_slug,), text=_title),
         syntax=(_INCLUDE, _SNIPPET, FRONT_MATTER_LINK),
-        made_anchors=r"fn(ref)?\d.*|VPContent",
+        generated_anchors=r"fn(ref)?\d.*|VPContent",
         # Vue repeats such an element.
         expansions=r"\sv-for=",
         url_endings=(".html",),
@@ -82,10 +83,10 @@ class VitePress(RoutedSite):
 
     def holds(self, path: str) -> bool:
         name = f"/{within(path, self.root)}"
-        is_set_aside = "/." in name or "/node_modules/" in name or name.startswith("/public/")
+        is_skipped = "/." in name or "/node_modules/" in name or name.startswith("/public/")
         # A README beside the site's own home page is for those who work on the site.
-        is_set_aside |= name == "/README.md" and not self._rewrites
-        return super().holds(path) and not is_set_aside and not self._excluded.matches(name[1:])
+        is_skipped |= name == "/README.md" and not self._rewrites
+        return super().holds(path) and not is_skipped and not self._excluded.matches(name[1:])
 
     def navigation(self) -> Iterable[Link]:
         return (link for menu in self._menus for link in _links_of(menu))
@@ -98,7 +99,7 @@ class VitePress(RoutedSite):
     def other_routes(self) -> Iterable[tuple[str, str]]:
         pages = [(url, path) for path in self.paths for url in self.urls_of(path)]
         names = (url.removesuffix(".html") for url, _ in pages)
-        self.made_urls += [UrlPattern(f"{name}") for name in names if has_parameters(name)]
+        self.generated_urls += [UrlPattern(name) for name in names if has_parameters(name)]
         return [
             (joined(url, "index.md") if not url.endswith(".html") else f"{stem_of(url)}.md", path)
             for url, path in pages
@@ -118,12 +119,12 @@ class VitePress(RoutedSite):
             link = link._replace(is_html=False)
         return super().locate_address(link, source)
 
-    def made_anchors(self, pages: list[Page]) -> str:
+    def generated_anchors(self, pages: list[Page]) -> str:
         names = {name for page in pages for name in _COMPONENT.findall(page.text)}
         is_assembled = any(adds_sections(self.tree, name) for name in names)
-        return ANY_ANCHOR if is_assembled else super().made_anchors(pages)
+        return ANY_ANCHOR if is_assembled else super().generated_anchors(pages)
 
-    def expects_a_way_to(self, page: Page) -> bool:
+    def needs_a_link(self, page: Page) -> bool:
         urls = self.urls_of(page.path)
         is_own = re.search(r"(^|/)(_|\[|404|README|index|parts?/|snippets?/)|^[^/]*$", urls[0])
         return (

@@ -9,14 +9,8 @@ from docsfab.runtime.analysis.pages.scope import markup_of
 from docsfab.runtime.analysis.sites.outcomes import OFF_SITE, Found, Missing, Outcome, Unchecked
 from docsfab.runtime.analysis.sites.renderers.github import GitHubSite
 from docsfab.runtime.analysis.sites.site import Renderer, Site
-from docsfab.runtime.analysis.sites.tree import (
-    FileTree,
-    folder_of,
-    is_under,
-    joined,
-    name_of,
-    stem_of,
-)
+from docsfab.runtime.analysis.sites.tree import FileTree
+from docsfab.runtime.system.files.paths import folder_of, is_under, joined, name_of, stem_of
 
 _OTHER_FORMATS = (".mediawiki", ".wiki", ".textile", ".creole", ".org", ".rdoc", ".pod")
 
@@ -32,7 +26,7 @@ class Wiki(GitHubSite):
     rules = Renderer(
         "GitHub wiki",
         slugs=GitHubSite.rules.slugs,
-        made_anchors=f"wiki-.*|{GitHubSite.rules.made_anchors}",
+        generated_anchors=f"wiki-.*|{GitHubSite.rules.generated_anchors}",
         contents="_Sidebar.md",
         syntax=(
             # `[[Page]]` and `[[text|Page]]`, but `[[image.png|alt=text]]`.
@@ -68,7 +62,7 @@ class Wiki(GitHubSite):
             return self.file_or_missing(paths[0])
         return Missing(f"{paths[0]}.md", "names no page of the wiki")
 
-    def expects_a_way_to(self, page: Page) -> bool:
+    def needs_a_link(self, page: Page) -> bool:
         """The forge lists every page beside each one."""
         return False
 

@@ -34,7 +34,7 @@ def assert_agrees(repo, site, built):
         ours = list(renderer.heading_ids(link_map.page(path)).values())[1:]
         for one, real in zip(ours, built["ids"][path], strict=True):
             # docutils numbers the headings that it has no free slug for, and any such id passes.
-            assert one == real or (renderer.renderer == "Sphinx" and re.fullmatch(r"id\d+", real))
+            assert one == real or (renderer.rules.name == "Sphinx" and re.fullmatch(r"id\d+", real))
 
     # So many links are broken here that an audit would doubt its routes; these are its verdicts.
     findings = LinkCheck(link_map, lambda paths: (), set()).findings(link_map.links)

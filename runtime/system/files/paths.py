@@ -1,0 +1,37 @@
+"""Paths from a checkout's top, as git spells them. The top itself is the empty string."""
+
+import posixpath
+from collections.abc import Iterator
+
+
+def joined(folder: str, address: str) -> str:
+    """The address from that folder, as a path from the checkout's top."""
+    path = posixpath.normpath(f"{folder or '.'}/{address}")
+    return "" if path == "." else path
+
+
+def folder_of(path: str) -> str:
+    return path.rpartition("/")[0]
+
+
+def name_of(path: str) -> str:
+    return path.rpartition("/")[2]
+
+
+def stem_of(path: str) -> str:
+    """Without its suffix, but with its folders."""
+    return posixpath.splitext(path)[0]
+
+
+def is_under(path: str, folder: str) -> bool:
+    return not folder or path.startswith(f"{folder}/")
+
+
+def within(path: str, folder: str) -> str:
+    return path[len(folder) :].lstrip("/")
+
+
+def folders_above(path: str) -> Iterator[str]:
+    """From the nearest to the top."""
+    while path:
+        yield (path := folder_of(path))
