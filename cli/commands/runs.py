@@ -42,7 +42,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> Exit:
     store = RunStore(Root.locate(os.environ).state)
     action = {"list": _list, "show": _show, "apply": _apply, "delete": _delete}[arguments.action]
-    with progress("Going through the run records", quiet=arguments.quiet):
+    activity = "Applying the patch" if action is _apply else "Going through the run records"
+    with progress(activity, quiet=arguments.quiet):
         return action(store, arguments)
 
 

@@ -111,3 +111,25 @@ def test_a_parameter_is_a_gap_only_where_its_function_is_shown(tmp_path, page, g
     files = {"fetch/box.py": "def sandbox(folder): ...\n", "docs/box.md": page}
     edit = {"fetch/box.py": "def sandbox(folder, mount_points=()): ...\n"}
     assert subjects(tmp_path, edit, files) == gaps
+
+
+@pytest.mark.parametrize(
+    ("line", "gaps"),
+    [
+        ("Its `get` method will stage what it fetched in `folder`.", ["stage"]),
+        ("It clones the files to `./.stage` before it starts.", ["stage"]),
+        ("After `get` is done, you may run `fetch stage` too.", []),
+    ],
+)
+def test_only_a_word_that_is_written_as_code_is_a_mention(tmp_path, line, gaps):
+    command = '    parser.add_subparsers().add_parser("stage")\n    return'
+    edit = {"fetch/cli.py": CLI.replace("    return", command)}
+    assert subjects(tmp_path, edit, {"docs/about.md": line}) == gaps
+
+
+def test_a_method_stands_for_the_field_that_it_sets(tmp_path):
+    files = {"fetch/client.py": CLIENT, "docs/client.md": CLIENT_PAGE + "Read `sent_count`.\n"}
+    more = (
+        "    proxy_host = None\n    def go_through(self, host):\n        self.proxy_host = host\n"
+    )
+    assert subjects(tmp_path, {"fetch/client.py": CLIENT + more}, files) == ["go_through"]
