@@ -6,7 +6,7 @@ from hypothesis import HealthCheck, settings
 
 from docsfab.runtime.system.credentials import masking
 from support.checkout import Checkout
-from support.command import docsfab
+from support.command import DOCSFAB, docsfab
 from support.forge_server import ForgeServer
 from support.model_server import ModelServer
 
@@ -35,6 +35,7 @@ def root(tmp_path_factory, monkeypatch):
     monkeypatch.chdir(home)
     monkeypatch.setenv("HOME", str(home))
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    monkeypatch.setenv("PATH", os.path.dirname(DOCSFAB), prepend=os.pathsep)
     monkeypatch.setenv("DOCSFAB_CONFIG_ROOT", str(home / "root"))
     monkeypatch.setattr(masking, "_guarded", frozenset())
     return home / "root"

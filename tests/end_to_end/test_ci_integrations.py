@@ -4,16 +4,15 @@ import json
 import os
 import re
 import subprocess
-from pathlib import Path
 
 import pytest
 import yaml
 
 from support.actions import ACTION, CLI, PROJECT, RENAMED, run_action, runner_checkout
-from support.command import DOCSFAB
 from support.forge_server import ForgeServer
-from support.gitea import USER, Gitea, real_program
+from support.gitea import USER, Gitea
 from support.model_server import KEY, Fail, ModelServer
+from support.programs import real_program
 
 TEMPLATE = yaml.safe_load((PROJECT / "templates/gitlab-ci.yml").read_text())
 DOCUMENTED = {"docs/guide.md": "# Guide\n\nRun `tool --quick` to go quickly.\n"}
@@ -168,7 +167,6 @@ def test_the_gitlab_template(origin, is_merged, source):
             "CI_SERVER_URL": server.url,
             "CI_COMMIT_SHA": clone.git("rev-parse", "HEAD"),
             "GITLAB_TOKEN": server.token,
-            "PATH": f"{Path(DOCSFAB).parent}{os.pathsep}{os.environ['PATH']}",
         }
         script = ["sh", "-ec", TEMPLATE["docsfab"]["script"][-1]]
         done = subprocess.run(script, cwd=clone.path, env=os.environ | variables)

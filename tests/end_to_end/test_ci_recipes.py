@@ -4,23 +4,22 @@ import json
 import os
 import re
 import subprocess
-from pathlib import Path
 
 import pytest
 import yaml
 
 from support.actions import CLI, PROJECT, RENAMED, runner_checkout
 from support.checkout import Checkout
-from support.command import DOCSFAB, docsfab
+from support.command import docsfab
 from support.forge_server import ForgeServer
-from support.gitea import Gitea, real_program
+from support.gitea import Gitea
+from support.programs import real_program
 
 FILES = dict(re.findall(r"```yaml\n# (\S+)\n(.*?)```", (PROJECT / "docs/ci.md").read_text(), re.S))
 
 
 @pytest.fixture
-def released(checkout, monkeypatch):
-    monkeypatch.setenv("PATH", f"{Path(DOCSFAB).parent}{os.pathsep}{os.environ['PATH']}")
+def released(checkout):
     checkout.commit({"tool.py": CLI.format("--fast")})
     checkout.git("config", "uploadpack.allowAnySHA1InWant", "true")
     return checkout

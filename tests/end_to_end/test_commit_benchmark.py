@@ -4,11 +4,10 @@ import json
 import pickle
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
-PROJECT = Path(__file__).parents[2]
+from support.actions import PROJECT
 
 
 def python(*arguments):

@@ -12,7 +12,7 @@ import pytest
 from docsfab.cli.arguments import Parser
 from docsfab.cli.command_table import command_module
 from support.actions import CLI, PROJECT
-from support.command import DOCSFAB, docsfab
+from support.command import docsfab
 from support.model_server import call, say
 from support.workflow_model import Roles, done
 
@@ -54,9 +54,8 @@ def write(brief):
 
 
 @pytest.fixture
-def sample(checkout, project, model, monkeypatch, tmp_path):
+def sample(checkout, project, model, tmp_path):
     """A branch that renames a flag, with an open change, after two releases."""
-    monkeypatch.setenv("PATH", f"{Path(DOCSFAB).parent}{os.pathsep}{os.environ['PATH']}")
     pages = {"docs/manual.md": MANUAL, "docs/cli/a.md": "# A\n", "docs/guide/b.md": "# B\n"}
     checks = json.dumps({"checks": {"site": ["true"]}})
     checkout.commit({"tool.py": CLI.format("--slow"), ".docsfab.json": checks})

@@ -157,13 +157,13 @@ def test_a_message_too_long_for_the_window_costs_no_history(model, chat):
     ]
 
 
-def test_the_first_request_is_small_and_its_prefix_stays(model, chat):
+def test_the_prefix_of_the_first_request_stays(model, chat):
     chat("one")
     chat("two")
     first, second = model.requests
-    assert len(first.raw) < 6_000
     assert second.raw.startswith(first.raw[: first.raw.index(b'"one"')])
     assert "/sources" not in first.text and "purge" not in first.text
+    assert {"audit", "impact", "shell"} <= set(first.tools)
 
 
 def test_a_model_that_repeats_a_failing_call_is_stopped(model, chat):

@@ -11,9 +11,8 @@ from pathlib import Path
 import pytest
 
 from support.actions import PROJECT
-from support.command import DOCSFAB
-from support.gitea import real_program
 from support.model_server import Events, ModelServer
+from support.programs import real_program
 
 PAGE = (PROJECT / "docs/other-agents.md").read_text()
 _, STOP_HOOK, CURSOR_HOOK = re.findall(r"(?s)```json\n(.*?)```", PAGE)
@@ -32,8 +31,7 @@ projects."{checkout}".trust_level = "trusted"
 
 
 @pytest.fixture
-def edited(checkout, monkeypatch):
-    monkeypatch.setenv("PATH", f"{Path(DOCSFAB).parent}{os.pathsep}{os.environ['PATH']}")
+def edited(checkout):
     checkout.commit({"tool.py": CLI.format("--fast")})
     checkout.write({"tool.py": CLI.format("--quick")})
     return checkout

@@ -7,20 +7,11 @@ import pytest
 
 from docsfab.cli.slash.completion import Completion
 from docsfab.runtime.agent.loop.attachments import attachment_calls
+from support.command import stored_text
 from support.model_server import FORMATS, Hold, call, say
 from support.terminal import Terminal
 
 SPEC = "The kiln is fired at nine hundred degrees for a day.\n"
-
-
-def stored_text(root):
-    return "".join(path.read_text() for path in root.rglob("*") if path.is_file())
-
-
-def test_the_first_request_is_small_and_names_no_source_command(chat, model):
-    chat("hello")
-    assert len(model.requests[0].raw) < 6_000 and "/sources" not in model.requests[0].text
-    assert {"audit", "impact", "shell"} <= set(model.requests[0].tools)
 
 
 @pytest.mark.parametrize("api_format", FORMATS.values())

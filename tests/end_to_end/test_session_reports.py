@@ -1,9 +1,7 @@
 """Impact and audit from within a session."""
 
+from support.actions import CLI
 from support.model_server import call
-
-CLI = 'import argparse\nparser = argparse.ArgumentParser(prog="tool")\n'
-CLI += 'parser.add_argument("{}", help="Skip the slow checks")\n'
 
 
 def test_the_commands_and_the_tool_name_the_stale_line(checkout, chat, model):

@@ -7,7 +7,7 @@ import zlib
 import pytest
 
 from support.checkout import Checkout
-from support.command import docsfab
+from support.command import docsfab, stored_text
 from support.forge_server import ForgeServer
 from support.model_server import KEY, Hold, call, say
 from support.terminal import Terminal
@@ -35,10 +35,6 @@ def object_file(checkout, path):
     file = checkout.path / ".git/objects" / oid[:2] / oid[2:]
     file.chmod(0o644)
     return file
-
-
-def stored_text(root):
-    return "".join(path.read_text() for path in root.rglob("*") if path.is_file())
 
 
 def test_each_file_gets_its_own_verdict_and_they_survive_a_restart(checkout, chat):

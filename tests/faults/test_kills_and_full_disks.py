@@ -15,6 +15,7 @@ from dataclasses import dataclass, field
 
 import pytest
 
+from support.actions import CLI
 from support.checkout import Checkout
 from support.fault_server import FaultServer
 from support.model_server import KEY, call
@@ -24,8 +25,6 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="counts on a sub
 
 KILLS = int(os.environ.get("DOCSFAB_TEST_KILLS", "24"))
 FULL_DISKS = int(os.environ.get("DOCSFAB_TEST_FULL_DISKS", "16"))
-CLI = 'import argparse\nparser = argparse.ArgumentParser(prog="tool")\n'
-CLI += 'parser.add_argument("{}", help="Skip the slow checks")\n'
 OLD = "# Page\n\n## `--fast`\n\nIt skips the checks.\n" + "More text.\n" * 1_000
 PAGES = ("docs/a.md", "docs/b.md")
 FILES = {

@@ -34,3 +34,8 @@ def docsfab(*arguments, cwd=None, env=None, stdin=""):
     assert "Traceback" not in outcome.err, outcome.err
     assert "internal-error" not in outcome.out + outcome.err, outcome
     return outcome
+
+
+def stored_text(root):
+    """All that docsfab has stored under this settings root."""
+    return "".join(path.read_text() for path in root.rglob("*") if path.is_file())

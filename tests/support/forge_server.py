@@ -13,14 +13,13 @@ with ForgeServer("gitlab") as forge:
 
 import json
 import re
-import ssl
 import threading
 from dataclasses import dataclass, field
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import count
 from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
 
 from support.forge_wire import WIRES, Answer, Change, Project, Request
+from support.loopback import LoopbackServer
 
 TOKEN = "forge-test-token-0123456789"
 
@@ -37,7 +36,7 @@ class Fault:
 
 
 @dataclass
-class ForgeServer:
+class ForgeServer(LoopbackServer):
     kind: str = "gitlab"
     # A private forge shows nothing without the token.
     private: bool = False
@@ -46,7 +45,6 @@ class ForgeServer:
     user: str = "robot"
     may_write: bool = True
     token: str = TOKEN
-    # A PEM file with a key and its certificate turns on https.
     certificate: str | None = None
     requests: list[Request] = field(default_factory=list)
     projects: dict[str, Project] = field(default_factory=dict)
@@ -59,25 +57,15 @@ class ForgeServer:
         self._faults = []
         self._lock = threading.Lock()
         self._released = threading.Event()
-        self._server = _Server(("127.0.0.1", 0), _Handler)
-        self._server.forge = self
-        self.host = f"127.0.0.1:{self._server.server_port}"
+        super().__enter__()
+        self.host = f"127.0.0.1:{self.port}"
         self.url = f"http{'s' if self.certificate else ''}://{self.host}{self.sub_path}"
-        if self.certificate:
-            context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-            context.load_cert_chain(self.certificate)
-            self._server.socket = context.wrap_socket(self._server.socket, server_side=True)
-        threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
         return self
-
-    def __exit__(self, *_):
-        self.stop()
 
     def stop(self):
         self.drop()
         self._released.set()
-        self._server.shutdown()
-        self._server.server_close()
+        super().stop()
 
     @property
     def environment(self):
@@ -154,39 +142,21 @@ class ForgeServer:
             headers["Link"] = f'<http://{self.host}{request.path}?{query}>; rel="next"'
         return Answer(200, items[(page - 1) * size : page * size], headers)
 
-
-class _Server(ThreadingHTTPServer):
-    request_queue_size = 256
-
-    def handle_error(self, request, client_address):
-        """A client that hangs up is part of many tests."""
-
-
-class _Handler(BaseHTTPRequestHandler):
-    protocol_version = "HTTP/1.1"
-    disable_nagle_algorithm = True
-
-    def do_GET(self):
-        url = urlsplit(self.path)
-        data = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        headers = {name.lower(): value for name, value in self.headers.items()}
+    def handle(self, http, data):
+        url = urlsplit(http.path)
+        headers = {name.lower(): value for name, value in http.headers.items()}
         is_json = "json" in headers.get("content-type", "")
         body = json.loads(data) if data and is_json else dict(parse_qsl(data.decode()))
-        request = Request(self.command, url.path, dict(parse_qsl(url.query)), headers, body)
-        if not (answer := self.server.forge.answer(request)):
-            self.close_connection = True
+        request = Request(http.command, url.path, dict(parse_qsl(url.query)), headers, body)
+        if not (answer := self.answer(request)):
+            http.close_connection = True
             return
         is_raw = isinstance(answer.body, bytes)
         data = answer.body if is_raw else json.dumps(answer.body).encode()
-        self.send_response(answer.status)
+        http.send_response(answer.status)
         content_type = "text/plain" if is_raw else "application/json"
         for name, value in {"Content-Type": content_type, **answer.headers}.items():
-            self.send_header(name, value)
-        self.send_header("Content-Length", str(len(data)))
-        self.end_headers()
-        self.wfile.write(data)
-
-    do_POST = do_PUT = do_PATCH = do_GET
-
-    def log_message(self, *_):
-        pass
+            http.send_header(name, value)
+        http.send_header("Content-Length", str(len(data)))
+        http.end_headers()
+        http.wfile.write(data)

@@ -10,7 +10,8 @@ import time
 from pathlib import Path
 
 import httpx
-import pytest
+
+from support.programs import real_program
 
 USER, PASSWORD = "writer", "a-long-test-password"
 _CONFIG = """\
@@ -36,12 +37,6 @@ ENABLED = false
 [log]
 LEVEL = Error
 """
-
-
-def real_program(name):
-    """The program that DOCSFAB_TEST_<NAME> names. The test is skipped without it."""
-    variable = f"DOCSFAB_TEST_{name.upper()}"
-    return os.environ.get(variable) or pytest.skip(f"{variable} is not set")
 
 
 def eventually(attempt):

@@ -9,6 +9,7 @@ import pytest
 
 from support.command import docsfab
 from support.model_server import Events, Fail, Hold, call, say
+from support.programs import real_program
 from support.terminal import Terminal
 
 GUIDE = "docs/guide.md"
@@ -247,8 +248,7 @@ def test_ctrl_c_at_a_terminal_cancels_a_check_and_leaves_it_to_run_again(do, dec
 
 @pytest.mark.real
 def test_a_broken_strict_mkdocs_build_is_mended(do, checkout, model):
-    if not (mkdocs := os.environ.get("DOCSFAB_TEST_MKDOCS")):
-        pytest.skip("DOCSFAB_TEST_MKDOCS names no mkdocs program")
+    mkdocs = real_program("mkdocs")
     checks = {"checks": {"site": [mkdocs, "build", "--strict"]}}
     checkout.commit(
         {

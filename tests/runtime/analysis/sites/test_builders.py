@@ -17,6 +17,7 @@ from docsfab.runtime.analysis.sites.link_map import LinkMap
 from docsfab.runtime.analysis.sites.outcomes import OFF_SITE, Missing
 from docsfab.runtime.analysis.sites.routed_site import RoutedSite
 from docsfab.runtime.system.git.snapshots import WorkingSnapshot
+from support.programs import real_program
 from support.seeded_sites import BUILDERS, build, seeded_site
 
 RECORDED = Path(__file__).with_name("built_sites.json")
@@ -55,8 +56,7 @@ def test_recorded_builds(repo, name):
 @pytest.mark.parametrize("seed", [1, 2, 3])
 @pytest.mark.parametrize("name", BUILDERS)
 def test_real_builds(repo, name, seed):
-    if not (program := os.environ.get(f"DOCSFAB_TEST_{name.upper()}")):
-        pytest.skip(f"DOCSFAB_TEST_{name.upper()} is not set")
+    program = real_program(name)
     site = seeded_site(name, seed)
     built = build(name, program, site)
     if seed == 1 and os.environ.get("DOCSFAB_TEST_RECORD"):

@@ -10,7 +10,8 @@ from docsfab.runtime.forge.forges.health import describe_forge
 from docsfab.runtime.system.http import clients
 from docsfab.runtime.system.refusal import Refusal
 from support.forge_server import ForgeServer
-from support.gitea import USER, Gitea, real_program
+from support.gitea import USER, Gitea
+from support.programs import real_program
 
 pytestmark = [pytest.mark.real, pytest.mark.anyio]
 
