@@ -1,1 +1,1 @@
-"""What a project's code declarations to its users, in one model for every language."""
+"""What a project's code offers to its users, in one model for every language."""

@@ -54,11 +54,11 @@ _LONGEST_HEAD = 4_000
 
 def has_other_notices(before: SourceFile, after: SourceFile) -> bool:
     """A quick look, which spares most files the search for what they deprecate."""
-    now = _gist(after)
-    return bool(now) and now != _gist(before)
+    now = _notice_lines(after)
+    return bool(now) and now != _notice_lines(before)
 
 
-def _gist(file: SourceFile) -> list[str]:
+def _notice_lines(file: SourceFile) -> list[str]:
     places = _places(file.text)
     lines = [file.lines[file.line_at(at) - 1] for at in places]
     return [*lines, *(declaration.name for declaration in _tabled(file, places))]
@@ -223,7 +223,8 @@ def _meant(
     file: SourceFile, at: int, name: str, holder: str, *, is_given: bool = False
 ) -> Iterator[Declaration]:
     """What a notice at this offset means by a name: the nearest thing that bears it."""
-    functions = [o for o in file.declarations if o.parameters is not None and o.start <= at < o.end]
+    around = (each for each in file.declarations if each.start <= at < each.end)
+    functions = [each for each in around if each.parameters is not None]
     parameters = [part for each in functions for part in each.parameters or () if part.name == name]
     declared = [
         declaration

@@ -37,7 +37,7 @@ class Members:
         return self.is_dynamic or bool(self.foreign)
 
     def nearest(self, name: str, *, is_inherited: bool = False) -> list[Declaration]:
-        """The members of that name that no other overrides. None if a foreign base may have one."""
+        """The members of that name that no other overrides. Empty if a foreign base may have it."""
         found: list[Declaration] = []
         pending = list(self._bases[self._owner]) if is_inherited else [self._owner]
         for type_ in pending:
@@ -77,17 +77,17 @@ class Members:
                 if not (language and name in language.plain_bases):
                     self._follow(name, type_, file)
 
-    def _follow(self, name: str, heir: Declaration, file: SourceFile) -> None:
+    def _follow(self, name: str, derived: Declaration, file: SourceFile) -> None:
         # The file's own import says which of several namesakes is meant.
-        imports = [d for d in file.by_name.get(name, ()) if "imported" in d.traits and d != heir]
+        imports = [d for d in file.by_name.get(name, ()) if "imported" in d.traits and d != derived]
         found = imports or [
-            each for each in self._types_named(name, heir.path) if _may_come_from(heir, each)
+            each for each in self._types_named(name, derived.path) if _may_come_from(derived, each)
         ]
         if not found or len(self.types) > _MOST_TYPES:
             self.foreign.add(name)
-            self._bases[heir].append(None)
+            self._bases[derived].append(None)
         else:
-            self._bases[heir] += found
+            self._bases[derived] += found
             self.types += (each for each in found if each not in self.types)
 
     def _types_named(self, name: str, near: str) -> Iterator[Declaration]:
@@ -97,11 +97,13 @@ class Members:
                 yield each
 
 
-def _may_come_from(heir: Declaration, candidate: Declaration) -> bool:
+def _may_come_from(derived: Declaration, candidate: Declaration) -> bool:
     """An import from another project never means one of our own types, whatever its name."""
-    origin = heir.related[0].strip("\"'") if "imported" in heir.traits and heir.related else ""
+    origin = (
+        derived.related[0].strip("\"'") if "imported" in derived.traits and derived.related else ""
+    )
     package = re.match(r"@?([\w-]+)", origin)
-    return candidate != heir and (not package or package[1] in re.split(r"[/.]", candidate.path))
+    return candidate != derived and (not package or package[1] in re.split(r"[/.]", candidate.path))
 
 
 def stands_for(declaration: Declaration) -> list[str]:

@@ -10,7 +10,7 @@ from docsfab.runtime.analysis.code.language import Language
 LANGUAGES: tuple[Language, ...] = tuple(
     import_module(f".languages.{name}", __package__).LANGUAGE
     for name in sorted(os.listdir(os.path.join(os.path.dirname(__file__), "languages")))
-    if name.isalnum()
+    if name.isidentifier() and not name.startswith("_")
 )
 _BY_ENDING = {end: each for each in LANGUAGES if not each.recognises for end in each.endings}
 _DIALECTS = [(each, each.recognises) for each in LANGUAGES if each.recognises]

@@ -1,6 +1,5 @@
 """A snapshot's files as an audit asks about them. Each is read at most once."""
 
-from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
@@ -8,7 +7,13 @@ from functools import cached_property
 from docsfab.runtime.analysis.limitation import Limitation
 from docsfab.runtime.analysis.pages.reading import Page, read_pages
 from docsfab.runtime.analysis.pages.scope import Markup
-from docsfab.runtime.system.files.paths import folder_of, folders_above, joined, name_of
+from docsfab.runtime.system.files.paths import (
+    folder_of,
+    folders_above,
+    joined,
+    name_of,
+    sorted_under,
+)
 from docsfab.runtime.system.git.snapshots import Snapshot
 from docsfab.runtime.system.git.symlinks import link_target
 
@@ -40,11 +45,7 @@ class FileTree:
         return self._by_name.get(name.lower(), [])
 
     def under(self, folder: str) -> list[str]:
-        if not folder:
-            return self._sorted
-        # "0" is the character after "/".
-        start, end = (bisect_left(self._sorted, folder + mark) for mark in "/0")
-        return self._sorted[start:end]
+        return sorted_under(self._sorted, folder)
 
     def first(self, paths: Iterable[str]) -> str | None:
         return next((path for path in paths if path in self.files), None)

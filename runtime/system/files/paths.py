@@ -1,6 +1,7 @@
 """Paths from a checkout's top, as git spells them. The top itself is the empty string."""
 
 import posixpath
+from bisect import bisect_left
 from collections.abc import Iterator
 
 
@@ -25,6 +26,14 @@ def stem_of(path: str) -> str:
 
 def is_under(path: str, folder: str) -> bool:
     return not folder or path.startswith(f"{folder}/")
+
+
+def sorted_under(paths: list[str], folder: str) -> list[str]:
+    """Those of these sorted paths that lie under the folder."""
+    if not folder:
+        return paths
+    # "0" is the character after "/".
+    return paths[bisect_left(paths, f"{folder}/") : bisect_left(paths, f"{folder}0")]
 
 
 def within(path: str, folder: str) -> str:

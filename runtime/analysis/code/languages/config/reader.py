@@ -17,27 +17,9 @@ from docsfab.runtime.analysis.code.registry import ending_of
 _SCHEMA_LEVELS = frozenset(("properties", "definitions", "$defs"))
 _SCHEMA_WORDS = frozenset(
     (
-        "type",
-        "description",
-        "title",
-        "default",
-        "required",
-        "enum",
-        "$ref",
-        "additionalProperties",
-        "instanceof",
-        "minLength",
-        "minItems",
-        "errorMessage",
-        "format",
-        "example",
-        "examples",
-        "nullable",
-        "minimum",
-        "maximum",
-        "maxLength",
-        "pattern",
-        "readOnly",
+        *("type", "description", "title", "default", "required", "enum", "$ref", "instanceof"),
+        *("additionalProperties", "minLength", "minItems", "errorMessage", "format", "example"),
+        *("examples", "nullable", "minimum", "maximum", "maxLength", "pattern", "readOnly"),
         "deprecated",
     )
 )
@@ -86,7 +68,7 @@ def _declare_key(file: SourceFile, entry: Entry, owner: str) -> bool:
 
 def _read_sections(file: SourceFile) -> None:
     """Lines of `key = value`, under `[section]` headings if there are any."""
-    is_environment = ".env" in file.path.rpartition("/")[2]
+    is_environment = "env" in file.path.rpartition("/")[2].split(".")[1:]
     section, end, in_string = "", -1, False
     for number, line in enumerate(file.lines, 1):
         start, end = end + 1, end + 1 + len(line)

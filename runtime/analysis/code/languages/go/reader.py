@@ -11,7 +11,7 @@ from docsfab.runtime.analysis.code.idioms.flags import (
     read_flags,
 )
 from docsfab.runtime.analysis.code.model import Declaration, SourceFile, Trait
-from docsfab.runtime.analysis.code.syntax import Node, SyntaxTree, parts_of, text_of
+from docsfab.runtime.analysis.code.syntax import Node, SyntaxTree, parts_of, span_of, text_of
 from docsfab.runtime.analysis.code.values import quoted_text, quoted_texts
 from docsfab.runtime.analysis.code.vocabulary import kebab
 
@@ -175,8 +175,7 @@ def _read_calls(tree: SyntaxTree) -> None:
             name = tree.file.constant(call.text(0))
             tree.add_variable(call.node, name if name and name.isupper() else None, call.text(1))
         elif key := call.string(0):
-            owner, _, name = key.rpartition(".")
-            tree.add(call.node, "key", name, owner, value=call.text(1))
+            tree.file.add_key(*span_of(call.node), key, call.text(1))
     for call in tree.calls("call_expression", _FLAG_MAKERS):
         at = 1 if "Var" in call.name else 0
         is_flag_set = re.search(r"(?i)flag|^f[sl]?$|^set$", call.receiver)

@@ -3,10 +3,11 @@
 import re
 
 from docsfab.runtime.analysis.code.model import SourceFile
+from docsfab.runtime.analysis.code.vocabulary import blank
 
 
 def read(file: SourceFile) -> None:
-    own = re.sub(r"(?s)<parent>.*?</parent>", lambda found: " " * len(found[0]), file.text)
+    own = re.sub(r"(?s)<parent>.*?</parent>", lambda found: blank(found[0]), file.text)
     if named := re.search(r"<artifactId>([^<]+)</artifactId>(?:\s*<version>([^<]+))?", own):
         file.add_at(named.end(), "package", named[1], value=named[2] or "")
     level = (
@@ -20,4 +21,4 @@ def read(file: SourceFile) -> None:
 def _without_tasks(text: str) -> str:
     """One task's own compiler says nothing of what the package runs on."""
     task = r"(?ms)^([ \t]*)(?:val \w+ (?:=|by) )?tasks?[. ](?!withType)[^\n]*\{$.*?^\1\}"
-    return re.sub(task, lambda found: " " * len(found[0]), text)
+    return re.sub(task, lambda found: blank(found[0]), text)

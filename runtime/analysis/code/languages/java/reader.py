@@ -14,6 +14,7 @@ from docsfab.runtime.analysis.code.syntax import (
     child_text,
     enclosing,
     parts_of,
+    span_of,
     text_of,
 )
 from docsfab.runtime.analysis.code.values import quoted_text
@@ -106,7 +107,7 @@ def _read_annotation(tree: SyntaxTree, annotation: Node) -> None:
     facts = {text_of(pair, "key"): text_of(pair, "value") for pair in arguments}
     if placeholder := re.search(r"\$\{([\w.-]+)(?::([^}]*))?\}", annotation.text()):
         value = f'"{placeholder[2]}"' if placeholder[2] else None
-        _add_property(tree, annotation, placeholder[1], value)
+        tree.file.add_key(*span_of(annotation), placeholder[1], value)
     if text_of(annotation, "name").endswith("Command"):
         if name := quoted_text(facts.get("name", "")):
             tree.add(annotation, "command", name)
@@ -124,13 +125,8 @@ def _read_invocation(tree: SyntaxTree, node: Node) -> None:
     if call.name == "getenv" or receiver.endswith("getenv()"):
         tree.add_variable(node, tree.file.constant(call.text(0)), call.text(1))
     elif call.name in ("getProperty", "getInteger") and (key := tree.file.constant(call.text(0))):
-        _add_property(tree, node, key, call.text(1))
+        tree.file.add_key(*span_of(node), key, call.text(1))
     elif call.name in ("addOption", "longOpt") and (name := call.string(0)):
         long = name if call.name == "longOpt" else call.string(1) if call.text(3) else None
         short = f"-{name}" if call.name == "addOption" else ""
         tree.add_flags(node, f"{short} --{long}" if long else short, "", None)
-
-
-def _add_property(tree: SyntaxTree, node: Node, dotted: str, value: str | None) -> None:
-    owner, _, name = dotted.rpartition(".")
-    tree.add(node, "key", name, owner, value=value)

@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 from docsfab.runtime.analysis.code.idioms.flags import (
+    dashed,
     read_compared_flags,
 )
 from docsfab.runtime.analysis.code.syntax import (
@@ -224,5 +225,5 @@ def _read_described_flag(
     entries = _entries(facts)
     aliases = (quoted_text(entries.get(key, "")) for key in ("alias", "short", "shortFlag", "char"))
     names = [kebab(name) if len(name) > 1 else name, *filter(None, aliases)]
-    spellings = " ".join(f"--{each}" if len(each) > 1 else f"-{each}" for each in names)
+    spellings = " ".join(map(dashed, names))
     tree.add_flags(node, spellings, command, entries.get("default"), entries.get("choices", ""))
