@@ -29,5 +29,5 @@ def run(arguments: argparse.Namespace) -> Exit:
     check_docs_dirs(arguments.docs_dir, repository)
     selection = selected_paths(arguments, repository)
     with progress("Auditing the documentation", quiet=arguments.quiet):
-        report = audit_checkout(repository, scope, limits, selection)
+        report = audit_checkout(repository, scope, limits, selection, may_fork=True)
     return finish(arguments, "audit", settle(arguments, "audit", report, selection))

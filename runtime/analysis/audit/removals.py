@@ -12,7 +12,7 @@ from docsfab.runtime.analysis.code.vocabulary import WORD, code_words, is_distin
 from docsfab.runtime.analysis.pages.reading import Page
 from docsfab.runtime.system.git.objects import Unread, stream_blobs
 from docsfab.runtime.system.git.repository import Repository
-from docsfab.runtime.system.git.snapshots import CommitSnapshot
+from docsfab.runtime.system.git.snapshots import CommitSnapshot, Snapshot
 
 _HYPHENATED = r"(?<![\w-])\w++(?:-\w++)+"
 _KINDS = ("symbol", "member", "parameter", "flag", "variable", "key")
@@ -21,11 +21,12 @@ _KINDS = ("symbol", "member", "parameter", "flag", "variable", "key")
 def removed_declarations(
     history: RemovalHistory,
     repository: Repository,
-    head: Codebase,
+    snapshot: Snapshot,
     pages: Iterable[Page],
     ceiling: int,
 ) -> Iterator[tuple[Codebase, Declaration]]:
     """Each with the code that had it. The code now lacks these names in every spelling."""
+    head = Codebase(snapshot, ceiling)
     removals = [
         each
         for each in history.removals

@@ -116,6 +116,10 @@ class SourceFile:
     # The line of the first syntax error. The declarations around it may be incomplete.
     error_line: int | None = None
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """Another process works out the rest again: a language does not pickle."""
+        return SourceFile, (self.path, self.text, self.declarations, self.error_line)
+
     @cached_property
     def language(self) -> Language | None:
         return language_of(self.path, self.text)

@@ -1,12 +1,11 @@
 """The one checker of names and claims, for `impact`, `audit` and drafts."""
 
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Container, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from docsfab.runtime.analysis.changes.packages import Packages
 from docsfab.runtime.analysis.code.codebase import Codebase
-from docsfab.runtime.analysis.code.model import Declaration
 from docsfab.runtime.analysis.findings.model import Finding, Fix
 from docsfab.runtime.analysis.limitation import Limitation
 from docsfab.runtime.analysis.pages.reading import Page
@@ -15,7 +14,7 @@ from docsfab.runtime.analysis.references.model import TextPosition
 from docsfab.runtime.analysis.references.ownership import Ownership
 from docsfab.runtime.analysis.references.resolution import Resolver
 from docsfab.runtime.analysis.rules.registry import RULES
-from docsfab.runtime.analysis.rules.rule import CodeChange, Rule, RuleContext, Violation
+from docsfab.runtime.analysis.rules.rule import CodeChange, Removals, Rule, RuleContext, Violation
 
 
 @dataclass
@@ -56,11 +55,11 @@ class Checker:
         self,
         pages: Mapping[str, Page],
         lines: Mapping[str, Container[int]],
-        history: Sequence[tuple[Codebase, Declaration]] = (),
+        history: Removals = tuple,
     ) -> CheckResult:
         """What the change made wrong in any line, and what the code refutes in `lines`."""
         references, diff = ReferenceIndex(pages), self.change.diff
-        references.expect(len(diff.losses) + len(diff.edits) + len(history))
+        references.expect(len(diff.losses) + len(diff.edits))
         context = RuleContext(
             references, self._resolver, self.change, lines, history, self.shares_checkout
         )

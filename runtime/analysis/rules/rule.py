@@ -15,6 +15,9 @@ from docsfab.runtime.analysis.references.index import ReferenceIndex
 from docsfab.runtime.analysis.references.model import Name, TextPosition
 from docsfab.runtime.analysis.references.resolution import Resolver
 
+# For an audit: waits for what earlier commits removed, each with the code that had it.
+Removals = Callable[[], Sequence[tuple[Codebase, Declaration]]]
+
 
 @dataclass(frozen=True)
 class CodeChange:
@@ -33,8 +36,7 @@ class RuleContext:
     change: CodeChange
     # By page, the lines that are checked against the code as it is, whatever changed.
     lines: Mapping[str, Container[int]]
-    # For an audit: what earlier commits removed, each with the code that had it.
-    history: Sequence[tuple[Codebase, Declaration]] = ()
+    history: Removals = tuple
     # False when the pages come from one checkout and the code from another.
     shares_checkout: bool = True
 

@@ -38,7 +38,8 @@ def lost_name(context: RuleContext) -> Iterator[Violation]:
                 fields = {"fact": f"`{found.owner}` has no `{found.name}`"}
                 yield Violation(_as_written(name), (evidence,), fields)
     yield from invented_members(context)
-    for code, old in context.history:
+    references.expect(len(removals := context.history()))
+    for code, old in removals:
         fields = {"fact": f"`{old.name}` is no longer in the code; {old.path} had it"}
         for name in absent_names(context, Loss(old), code):
             is_made_up = old.kind in ("symbol", "member") and _is_made_up(

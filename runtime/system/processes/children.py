@@ -22,6 +22,8 @@ class ChildProcesses:
     """The children that one piece of work has started, so that cancelling it ends them."""
 
     def __init__(self) -> None:
+        # Cancelling the work that this one is a part of ends its children too.
+        self._outer = current_children.get()
         self._children: list[Child] = []
         self._ended = False
 
@@ -29,6 +31,8 @@ class ChildProcesses:
         self._children = [*(c for c in self._children if c.returncode is None), child]
         if self._ended:
             kill(child)
+        elif self._outer:
+            self._outer.adopt(child)
 
     def end(self) -> None:
         self._ended = True

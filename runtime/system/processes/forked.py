@@ -5,8 +5,10 @@ import pickle
 import signal
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import cache
 from typing import NoReturn, TypeVar, cast
 
+from docsfab.runtime.system.processes.background import in_background
 from docsfab.runtime.system.processes.worker import worker_failed
 from docsfab.runtime.system.refusal import Refusal, as_refusal
 
@@ -48,6 +50,22 @@ def forked(prepare: Callable[[], Callable[[A], R]]) -> Iterator[Callable[[A], R]
         os.close(from_them)
         os.kill(process, signal.SIGKILL)
         os.waitpid(process, 0)
+
+
+@contextmanager
+def in_parallel(work: Callable[[], R], *, may_fork: bool) -> Iterator[Callable[[], R]]:
+    """Gives a function that waits for the result. Without a fork, only its children run beside."""
+
+    def prepare() -> Callable[[None], R]:
+        result = work()
+        return lambda _: result
+
+    if may_fork:
+        with forked(prepare) as call:
+            yield cache(lambda: call(None))
+    else:
+        with in_background(work) as result:
+            yield result
 
 
 def _serve(prepare: Callable[[], Callable[[A], R]], requests: int, answers: int) -> NoReturn:

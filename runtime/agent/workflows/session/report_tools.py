@@ -66,13 +66,15 @@ class Reports:
             docs_dirs=self.scope.docs_dirs,
             paths=paths,
             limits=self.limits,
+            may_fork=True,
         )
         return run_impact(request)
 
     def _audit(self, paths: tuple[str, ...], own: OwnEdits) -> Report:
         from docsfab.runtime.analysis.audit.auditing import audit_snapshot
 
-        return audit_snapshot(self._pages(own), self.scope, self.limits, paths, self.repository)
+        pages = self._pages(own)
+        return audit_snapshot(pages, self.scope, self.limits, paths, self.repository, may_fork=True)
 
     def _brief(self, base: str | None, own: OwnEdits) -> tuple[Report, str, list[str]]:
         from docsfab.runtime.agent.workflows.gathering.brief import Room
@@ -83,7 +85,7 @@ class Reports:
 
         compared = choose_range(self.repository, base, None if own is None else "HEAD")
         pages = compared.head if own is None else self._pages(own)
-        report = analyse(compared, pages, self.scope, self.limits, suspects=SUSPECTS)
+        report = analyse(compared, pages, self.scope, self.limits, suspects=SUSPECTS, may_fork=True)
         room = Room(self.limits.tool_output_bytes * 9 // 10)
         parts = brief_parts(compared, self._pinned(pages), report, room)
         return report, brief_opening(report), parts

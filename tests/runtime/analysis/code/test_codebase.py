@@ -1,3 +1,7 @@
+import pickle
+
+from docsfab.runtime.analysis.code.reading import read_source
+
 """Names that are reached through bases, aliases and re-exports, and which of them users see."""
 
 import pytest
@@ -85,3 +89,8 @@ def test_what_users_can_see(tmp_path):
         (module, name): code.exposure(named(code, f"kiln/{module}.py", name))
         for module, name in expected
     }
+
+
+def test_a_parsed_file_can_go_to_another_process():
+    file = read_source("action.yml", "name: Tool\ninputs:\n  level: {default: 1}\nruns: {}\n")
+    assert file.declarations and pickle.loads(pickle.dumps(file)) == file
