@@ -12,6 +12,7 @@ from docsfab.runtime.agent.model.client import Listener
 from docsfab.runtime.agent.model.failures import PromptTooLong, TransientError
 from docsfab.runtime.agent.model.metering import Model
 from docsfab.runtime.agent.tools.tool import Tool
+from docsfab.runtime.agent.workflows.loose_calls import with_plain_calls
 from docsfab.runtime.state.sessions.entries import Entry
 from docsfab.runtime.state.sessions.messages import ModelReply, Prompt, ToolResult, Usage
 from docsfab.runtime.system.credentials.masking import mask
@@ -68,19 +69,19 @@ class RunModel:
 
 
 @dataclass
-class _Forcing:
-    """Makes the first reply a tool call."""
+class _Calling:
+    """Takes calls in a loose form too, and can make the first reply one."""
 
     model: Model
-    is_first: bool = True
+    must_call: bool
 
     @property
     def settings(self) -> ModelSettings:
         return self.model.settings
 
     async def reply(self, prompt: Prompt, listener: Listener | None = None) -> ModelReply:
-        prompt, self.is_first = replace(prompt, must_call=self.is_first), False
-        return await self.model.reply(prompt, listener)
+        prompt, self.must_call = replace(prompt, must_call=self.must_call), False
+        return with_plain_calls(await self.model.reply(prompt, listener), prompt.tools)
 
 
 @dataclass
@@ -125,7 +126,7 @@ async def take_turn(
     record = _Unrecorded()
     setup = AgentSetup(
         mask(system),
-        _Forcing(model) if must_call else model,
+        _Calling(model, must_call),
         Toolbox(tools, record, limits.tool_output_bytes),
         record,
         record,

@@ -68,6 +68,7 @@ def check(
         titles = {path: title for path, title in (titles | moved.titles).items() if texts[path]}
     texts |= link_pages(pinned, texts, titles)
     if not (changes := pinned.changes_to(texts)):
+        faults += _undone_fixes(gathered, gathered.findings, edits)
         return Checked(written, texts, findings=gathered.findings, faults=faults)
     refused = faults_in(pinned, changes)
     changes = [change for change in changes if change.path not in refused]
@@ -87,6 +88,7 @@ def check(
         for one in introduced
         if edits or moves
     ]
+    faults += _undone_fixes(gathered, found.remaining, edits)
     findings = [*found.remaining, *introduced, *_still_broken(pinned, gathered, texts)]
     left = leftovers(pinned, moved, texts) if moved else []
     unique = {(one.path, one.line, one.subject): one for one in findings}
@@ -99,6 +101,19 @@ def _broken_layout(edits: Sequence[TopicEdit], written: Mapping[str, str]) -> It
         if broken := layout_faults(edit.path, edit.before or "", edit.after):
             standing = layout_faults(edit.path, edit.before or "", written[edit.path])
             yield from (Fault(f"{edit.path}: {one}", (edit,)) for one in broken if one in standing)
+
+
+def _undone_fixes(
+    gathered: Gathered, remaining: Sequence[Finding], edits: Sequence[TopicEdit]
+) -> Iterator[Fault]:
+    """An edit may reword what a certain fix wrote, but not bring its finding back."""
+    fixed = {(one.path, one.subject) for one in gathered.certain}
+    fixed -= {(one.path, one.subject) for one in {*gathered.findings} - {*gathered.certain}}
+    for one in remaining:
+        own = [edit for edit in edits if edit.path == one.path]
+        if own and (one.path, one.subject) in fixed:
+            summary = f"{one.path}:{one.line}: the edit undid a proved fix. {one.summary}"
+            yield Fault(summary, _causes(one, own))
 
 
 def _still_broken(

@@ -1,5 +1,7 @@
 """The tools with which the writer changes its staged copy, asks a question, and finishes."""
 
+import re
+from collections import Counter
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
@@ -8,18 +10,19 @@ from docsfab.runtime.agent.tools.tool import Output, Tool
 from docsfab.runtime.agent.tools.writing import EditArguments, WriteArguments
 from docsfab.runtime.agent.workflows import catalog
 from docsfab.runtime.agent.workflows.admission import faults_in, objections_to
+from docsfab.runtime.agent.workflows.gathering.sections import named_in
 from docsfab.runtime.agent.workflows.line_spans import lines_of, moved_spans
 from docsfab.runtime.agent.workflows.request import RunRequest
 from docsfab.runtime.agent.workflows.restructuring.relocating import Move
+from docsfab.runtime.agent.workflows.writing.locating import edited
 from docsfab.runtime.agent.workflows.writing.staging import StagedCopy
 from docsfab.runtime.state.checkout.boundary import relative_path
-from docsfab.runtime.state.checkout.editing import replace_once, rewrite
+from docsfab.runtime.state.checkout.editing import rewrite
 from docsfab.runtime.state.checkout.write_rules import NOT_WRITABLE
 from docsfab.runtime.system.processes.offload import in_thread
 from docsfab.runtime.system.refusal import Refusal
 from docsfab.runtime.system.text.encoding import to_bytes, to_text
 from docsfab.runtime.system.text.inert import inert, one_line
-from docsfab.runtime.system.text.lines import split_lines
 
 A = TypeVar("A")
 
@@ -57,6 +60,7 @@ class WriterTools:
     done: DoneArguments | None = None
     # The pages that the writer tried to edit, other than history and translations.
     tried: set[str] = field(default_factory=set)
+    _made: set[EditArguments] = field(default_factory=set)
 
     def tools(self) -> list[Tool[Any]]:
         edit = "Replace old_text, which must occur once in the page. Keep both short."
@@ -76,28 +80,24 @@ class WriterTools:
         return [*self.copy.reading_tools(), *tools]
 
     def _edit(self, arguments: EditArguments) -> Output:
-        path = self._admitted(arguments.path)
+        if arguments in self._made:
+            # A small model goes round in a circle, and would add its text each time.
+            return Output("That edit is made already.", ends_turn=True)
+        path = self._admitted(self._meant(arguments.path))
         text = to_text(self.copy.text_file(path)[1])
-        try:
-            return self._stage(
-                path, text, replace_once(text, arguments.old_text, arguments.new_text)
-            )
-        except Refusal as refusal:
-            if refusal.code != "edit-text-ambiguous":
-                raise
-            return self._stage(path, text, self._edit_shown(path, text, arguments, refusal))
+        shown = () if path in self.copy.seen else self.shown.get(path, ())
+        spans = moved_spans(self.before.get(path) or text, text, shown)
+        output = self._stage(
+            path, text, edited(text, arguments.old_text, arguments.new_text, spans)
+        )
+        self._made.add(arguments)
+        return output
 
-    def _edit_shown(self, path: str, text: str, arguments: EditArguments, refusal: Refusal) -> str:
-        """Text that the brief shows once is meant, though the rest of the page has it too."""
-        lines, first = split_lines(text), self.before.get(path) or text
-        spans = moved_spans(first, text, () if path in self.copy.seen else self.shown.get(path, ()))
-        parts = {span: "".join(lines[span.start - 1 : span.stop - 1]) for span in spans}
-        holders = [s for s in spans if arguments.old_text in parts[s].replace("\r\n", "\n")]
-        if len(holders) != 1:
-            raise refusal
-        (span,) = holders
-        part = replace_once(parts[span], arguments.old_text, arguments.new_text)
-        return "".join([*lines[: span.start - 1], part, *lines[span.stop - 1 :]])
+    def _meant(self, given: str) -> str:
+        """A page of the brief may be named without its folders."""
+        pages = [path for path in self.shown if path.endswith(f"/{given}")]
+        is_a_file = given in self.copy.pinned.snapshot.paths or given in self.copy.texts
+        return pages[0] if len(pages) == 1 and not is_a_file else given
 
     def _write(self, arguments: WriteArguments) -> Output:
         path = self._admitted(arguments.path)
@@ -143,7 +143,7 @@ class WriterTools:
     def _stage(self, path: str, old: str | None, new: str) -> Output:
         pinned = self.copy.pinned
         fault = faults_in(pinned, pinned.changes_to({path: new})).get(path)
-        if fault := fault or self._fault_in_text(old or "", new):
+        if fault := fault or self._fault_in_text(old or "", new) or self._overreach(path, new):
             raise Refusal("edit-refused", fault, _ADVICE)
         self.before.setdefault(path, old)
         self.copy.texts[path] = new
@@ -159,6 +159,15 @@ class WriterTools:
         if self.request.workflow == catalog.RESTRUCTURE and set(old_lines) - {"", *new_lines}:
             return "In a restructure no line may be changed or dropped."
         return None
+
+    def _overreach(self, path: str, new: str) -> str | None:
+        """A request for new pages lets the others gain a link, and lose nothing."""
+        if self.request.workflow != catalog.CREATE or named_in(self.request.instruction, [path]):
+            return None
+        old = self.copy.pinned.texts([path]).get(path, "")
+        if Counter(re.findall(r"\w+", old)) <= Counter(re.findall(r"\w+", new)):
+            return None
+        return f"The request does not name {path}, so text may only be added to it."
 
 
 def _blocking(work: Callable[[A], Output]) -> Callable[[A], Awaitable[Output]]:
