@@ -17,8 +17,11 @@ def done(*calls, **arguments):
 
 
 def clears(prompt):
-    """Finds nothing, and cites the first line of evidence for the first page that it was shown."""
-    line = re.search(
+    """Finds nothing, and cites the first changed line, or line of evidence, for the first page."""
+    evidence = prompt.partition("<page ")[0]
+    line = re.search(r"(?ms)^<diff .*?^\+([^\n]*\w[^\n]*)", evidence)
+    line = line or re.search(r"(?ms)^<diff .*?^-([^\n]*\w[^\n]*)", evidence)
+    line = line or re.search(
         r"(?ms)^<(?:diff|file) [^\n]*\n(?:^[@\[][^\n]*\n)*?.*?^([^@\[\n]*\w[^\n]*)", prompt
     )
     page = re.search(r"(?m)^<page (.*)>", prompt)

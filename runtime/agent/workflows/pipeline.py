@@ -181,7 +181,9 @@ def _objections(state: PipelineState, topic: TopicResult) -> list[str]:
     problems = (
         one
         for one in (topic.verdict or Verdict()).problems
-        if (has_worked or one.at.evidence) and topic.brief.may_edit(one.at.path)
+        if (has_worked or one.at.evidence)
+        and one.kind != "bug"
+        and topic.brief.may_edit(one.at.path)
     )
     return list(dict.fromkeys([*faults, *findings, *map(str, problems)]))
 
@@ -287,8 +289,8 @@ def _failed_verification(state: PipelineState) -> dict[tuple[int, str], str]:
 
 
 def condemns(problem: Problem, path: str) -> bool:
-    """Whether it may be about this page's edit. An edit that only falls short is kept."""
+    """Whether it may be about this page's edit. One that only falls short is kept."""
     at = problem.at
-    if problem.kind == "missing" or at.path not in ("", path):
+    if problem.kind in ("missing", "bug") or at.path not in ("", path):
         return False
     return at.is_edited or at.line is None or problem.kind != "false"

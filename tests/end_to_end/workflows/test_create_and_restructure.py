@@ -210,3 +210,13 @@ def test_a_link_that_was_broken_before_stops_no_move(checkout, roles):
     )
     roles.writer = done(call("move", path="docs/guide.md", new_path="docs/a/b.md", section="More"))
     assert checkout.run("restructure").product["outcome"] == "restructured"
+
+
+@pytest.mark.parametrize(("request_end", "is_cut"), [("", False), (", out of guide.md", True)])
+def test_a_new_guide_takes_nothing_from_a_page_unasked(checkout, roles, request_end, is_cut):
+    link = edit("README.md", "guide.md)", "guide.md), [Use](docs/use.md)")
+    cut = edit("docs/guide.md", " to go quickly", "")
+    roles.writer = [done(page("docs/use.md"), link, cut), done()]
+    checkout.run("create", "--instruction", f"Write a page on speed{request_end}", "--allow-write")
+    assert "[Use]" in checkout.read("README.md")
+    assert ("quickly" not in checkout.read("docs/guide.md")) is is_cut

@@ -17,7 +17,9 @@ def long_range(checkout, model):
     names = ("alpha", "beta", "gamma")
 
     def module(name, word):
-        return f"def {name}():\n" + "".join(f"    print('{word} {n:<40}')\n" for n in range(35))
+        return f"def {name}():\n" + "".join(
+            f"    print('{word} {name} {n:<35}')\n" for n in range(35)
+        )
 
     page = "# Steps\n\n" + "".join(f"## {name}\n\n`{name}` prints old.\n\n" for name in names)
     checkout.commit({f"{name}.py": module(name, "old") for name in names} | {STEPS: page})

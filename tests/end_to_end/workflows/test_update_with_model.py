@@ -196,8 +196,11 @@ def test_a_small_change_is_shown_with_the_code_around_it(checkout, roles):
 
 
 def test_a_long_diff_takes_one_brief_where_the_window_has_room(checkout, roles):
-    body = "".join(f"    print('{n:<60}')\n" for n in range(200))
-    checkout.commit({f"{name}.py": f"def {name}():\n{body}" for name in ("alpha", "beta", "gamma")})
+    body = "".join(f"    print('NAME {n:<55}')\n" for n in range(200))
+    names = ("alpha", "beta", "gamma")
+    checkout.commit(
+        {f"{name}.py": f"def {name}():\n{body.replace('NAME', name)}" for name in names}
+    )
     checkout.run("update", *SINCE_LAST, env={"MODEL_CONTEXT_WINDOW": "128000"})
     assert roles.order == ["writer", "verifier"]
     assert roles.prompts("writer")[0].count("print(") == 600
@@ -304,3 +307,14 @@ def test_a_source_confirms_or_corrects_pages_with_no_comparison(checkout, roles)
     roles.writer = done(edit(GUIDE, "returns", "gives"))
     outcome = checkout.run("update", "--source", "spec.json")
     assert (outcome.code, outcome.product["claims"][0]["evidence"][0]["path"]) == (0, "spec.json")
+
+
+def test_a_bug_in_the_code_keeps_the_edit_and_is_reported(checkout, roles):
+    checkout.change_behaviour()
+    roles.writer = done(RAISES)
+    roles.verifier = objects("bug", GUIDE, "raises ValueError", PROOF, "No caller lets it through.")
+    outcome = checkout.run("update")
+    assert (outcome.code, roles.order) == (3, ["writer", "verifier"])
+    assert "raises" in patch_of(outcome) and "No caller" in outcome.product["deferred"][0]["reason"]
+    roles.verifier = objects("bug", GUIDE, "raises ValueError", "no such line")
+    assert patch_of(checkout.run("update")) == ""

@@ -88,8 +88,12 @@ def _add_topic(run: Run, product: Product, topic: TopicResult, finished: Pipelin
         is_covered = problem.kind == "missing" and kept and not topic.brief.may_edit(at.path)
         if is_withdrawn or is_older or is_covered or (at.path, at.line) in known:
             continue
-        if at.line and at.evidence and problem.kind in ("false", "dangling"):
+        is_wrong = problem.kind in ("false", "dangling") or (problem.kind == "bug" and not kept)
+        if at.line and at.evidence and is_wrong:
             product.findings.append(_finding(problem, at.line))
+        elif problem.kind == "bug":
+            reason = f"The code may not do what this text says that it should: {problem.why}"
+            product.deferred.append(Deferred(at.path, reason, at.line))
         else:
             reason = f"The verifier found something {problem.kind}: {problem.why or at.quote}"
             product.deferred.append(Deferred(at.path, reason, at.line))
@@ -187,6 +191,10 @@ def _verify_no_change(run: Run, product: Product, finished: PipelineState) -> No
         product.basis = "The change touches nothing but pages, tests, comments and tooling."
     elif not finished.topics:
         reason = "that takes a model" if not run.model else "no page describes the current code"
+    elif any(t.brief.needs_docs and t.verdict and t.verdict.is_second_try for t in finished.topics):
+        reason = (
+            "the change likely needs documentation, and the verifier's first reply was unusable"
+        )
     elif comparison and any(topic.brief.diffs for topic in finished.topics):
         product.basis = (
             "No finding. The verifier read the whole change and the best-ranked sections, and "

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from docsfab.runtime.agent.workflows.gathering.excerpts import Excerpt
 from docsfab.runtime.analysis.findings.model import Comparison, Finding, Gap, Place, Suspect
@@ -65,6 +66,14 @@ class BriefPage:
     earlier: str | None = None
 
 
+class Mention(NamedTuple):
+    """A line of a page that is shown by itself."""
+
+    path: str
+    line: int
+    text: str
+
+
 @dataclass(frozen=True)
 class Brief:
     """The evidence for one topic."""
@@ -73,6 +82,11 @@ class Brief:
     # The best come first.
     sections: tuple[Place, ...] = ()
     pages: Mapping[str, BriefPage] = field(default_factory=dict)
+    # How many of the best sections so likely need an edit that the verifier always reads them.
+    likely: int = 0
+    # Lines and sections beyond those, which may need an edit too.
+    mentions: tuple[Mention, ...] = ()
+    further: tuple[Place, ...] = ()
     messages: str = ""
     diffs: tuple[Excerpt, ...] = ()
     # The changes to tests and tooling.
@@ -81,7 +95,10 @@ class Brief:
     files: tuple[Excerpt, ...] = ()
     findings: tuple[Finding, ...] = ()
     # What the host only suspects.
+    needs_docs: bool = False
     hints: tuple[str, ...] = ()
+    # What is known of the coming version, if the pages mark additions with theirs.
+    release: str = ""
     # What is not shown, by name.
     cuts: tuple[str, ...] = ()
     # A line for each page of the docs that the request may concern.

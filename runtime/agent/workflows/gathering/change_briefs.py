@@ -1,25 +1,23 @@
 """Divides a change into topics, and gathers a brief for each."""
 
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import chain, zip_longest
 
 from docsfab.runtime.agent.workflows.gathering.brief import Brief, Room, StaleUse
-from docsfab.runtime.agent.workflows.gathering.diffs import (
-    ChangedFile,
-    RangeDiff,
-    with_more_context,
-)
+from docsfab.runtime.agent.workflows.gathering.change_sections import with_sections
+from docsfab.runtime.agent.workflows.gathering.condensing import added_lines, condensed
+from docsfab.runtime.agent.workflows.gathering.diff_text import changed_text
+from docsfab.runtime.agent.workflows.gathering.diffs import ChangedFile, RangeDiff
 from docsfab.runtime.agent.workflows.gathering.excerpts import Excerpt, those_that_fit
-from docsfab.runtime.agent.workflows.gathering.sections import PageReader, section_around, widened
+from docsfab.runtime.agent.workflows.gathering.sections import PageReader
 from docsfab.runtime.agent.workflows.gathering.text_search import content_terms
 from docsfab.runtime.analysis.code.roles import role_of
 from docsfab.runtime.analysis.findings.model import (
     Evidence,
     Finding,
     Gap,
-    Place,
     Report,
     Suspect,
     Topic,
@@ -27,11 +25,9 @@ from docsfab.runtime.analysis.findings.model import (
 from docsfab.runtime.system.text.clipping import clip
 from docsfab.runtime.system.text.inert import one_line
 
-SUSPECTS = 10
+SUSPECTS = 14
 
-# The best suspects may grow to more lines than the others, to show their sections whole.
-_BEST, _LINES = 3, (75, 45)
-_TOPICS_IN_A_BRIEF = 3
+_TOPICS_IN_A_BRIEF = 5
 _SUSPECTS_FOR_A_TOPIC = 4
 # A diff of one file that is longer is generated, or data.
 _FILE_DIFF_BYTES = 96_000
@@ -70,7 +66,7 @@ def change_briefs(
     cited = {line for one in citing for line in one.evidence}
     used = {use.file for use in uses} | {e.path for one in report.findings for e in one.evidence}
     main = [file for file in diff.files if is_code(file.path) or file.path in used]
-    parts, cut = _divide(with_more_context(main, room.minor), report.topics, cited, room)
+    parts, cut = _divide(main, report.topics, cited, room)
     _hand_out(report.findings, parts)
     minor = _minor_pieces([f for f in diff.files if not (is_code(f.path) or f.path in used)], room)
     suspects = [s for topic in report.topics for s in topic.suspects]
@@ -88,7 +84,7 @@ def change_briefs(
     for part in parts:
         paths = {piece.path for piece in part.diffs}
         cuts["Handled apart from this part"] = [f.path for f in main if f.path not in paths]
-        tests = _closest(minor, part.diffs, room.minor * 3 // 4)
+        tests = _closest(minor, part.diffs, room.minor // 2)
         cuts["Tests and tooling, not shown whole"] = list(
             dict.fromkeys(piece.path for piece in minor if piece not in tests)
         )
@@ -97,10 +93,10 @@ def change_briefs(
             messages=_messages(part.topics or report.topics, room.minor),
             diffs=tuple(part.diffs),
             tests=tuple(tests),
-            cuts=tuple(f"{title}: {_names(names)}." for title, names in cuts.items() if names),
+            cuts=tuple(f"{title}: {listed(names)}." for title, names in cuts.items() if names),
         )
         own = _narrowed(report, part, paths) if parts[1:] else report
-        briefs += _with_sections(reader, shared, own, [u for u in uses if u.file in paths], room)
+        briefs += with_sections(reader, shared, own, [u for u in uses if u.file in paths], room)
     return briefs, {*cut, *filter(is_code, diff.unread)}
 
 
@@ -124,7 +120,7 @@ def _divide(
 
     parts, cut = [_Part()], []
     most = max(1, _FILE_DIFF_BYTES // room.code)
-    for file in sorted(files, key=order):
+    for file in condensed(sorted(files, key=order)):
         pieces = file.pieces(room.code, cited_in.get(file.path, ()))
         own = topics_of.get(file.path, [])
         cut += [file.path] * (len(pieces) > most)
@@ -158,56 +154,21 @@ def _narrowed(report: Report, part: _Part, paths: Collection[str]) -> Report:
         tuple(part.findings),
         tuple(suspects[: max(SUSPECTS, _SUSPECTS_FOR_A_TOPIC * len(needing))]),
         tuple(gap for gap in report.gaps if any(line.path in paths for line in gap.evidence)),
+        needs_docs=bool(needing),
     )
-
-
-def _with_sections(
-    reader: PageReader, shared: Brief, report: Report, uses: Sequence[StaleUse], room: Room
-) -> Iterator[Brief]:
-    """Every finding's section is shown, in further briefs if one cannot hold them all."""
-    pages = reader.pages
-    findings = sorted(
-        (f for f in report.findings if f.path in pages), key=lambda f: (f.path, f.line)
-    )
-    wrong = [section_around(pages[one.path], one.line) for one in findings]
-    *earlier, last = list(reader.batches(wrong, room.pages * 2 // 3)) or [[]]
-    gaps = [gap for gap in report.gaps if gap.code == "undocumented"]
-    ranked = [
-        widened(pages[one.path], Place(one.path, one.line, one.end_line), _LINES[rank >= _BEST])
-        for rank, one in enumerate(one for one in report.suspects if one.path in pages)
-    ]
-    places = [
-        *ranked[:_BEST],
-        *(section_around(pages[one.path], one.line) for one in uses[:3] if one.path in pages),
-        *(gap.place for gap in gaps[:2] if gap.place),
-        *ranked[_BEST:],
-    ]
-    hints = (*(f"{u.path}:{u.line}: {u.summary}" for u in uses), *(gap.summary for gap in gaps))
-    for sections in (*earlier, None):
-        batch = sections or next(reader.batches([*last, *places], room.pages), [])
-        lines = {(p.path, n) for p in sections or last for n in range(p.line, p.end_line + 1)}
-        yield replace(
-            shared,
-            sections=tuple(batch),
-            pages=reader.brief_pages(batch),
-            findings=tuple(one for one in findings if (one.path, one.line) in lines),
-            hints=() if sections else hints[:_NAMES_SHOWN],
-        )
-        findings = [one for one in findings if (one.path, one.line) not in lines]
 
 
 def _minor_pieces(files: Sequence[ChangedFile], room: Room) -> Mapping[Excerpt, set[str]]:
     """The changes to tests and tooling, with the words of each."""
-    pieces = (piece for file in files for piece in file.pieces(room.minor * 3 // 8)[:_NAMES_SHOWN])
+    diffs = map(added_lines, files)
+    pieces = (piece for diff in diffs for piece in diff.pieces(room.minor // 4)[:_NAMES_SHOWN])
     return {piece: content_terms(piece.text) for piece in pieces}
 
 
 def _closest(
     pieces: Mapping[Excerpt, set[str]], diffs: Sequence[Excerpt], room: int
 ) -> list[Excerpt]:
-    changed = content_terms(
-        "\n".join(re.findall(r"(?m)^[-+].*", "\n".join(one.text for one in diffs)))
-    )
+    changed = content_terms("\n".join(changed_text(one.text) for one in diffs))
     shared = {piece: len(words & changed) for piece, words in pieces.items()}
     related = [piece for piece in pieces if shared[piece] >= _FEWEST_SHARED_WORDS or not changed]
     taken = set(those_that_fit(sorted(related, key=lambda piece: -shared[piece]), room))
@@ -219,15 +180,15 @@ def _title(part: _Part, *, is_whole: bool) -> str:
     paths = list(dict.fromkeys(piece.path for piece in part.diffs))
     if is_whole or not paths:
         return f'the change "{one_line(titles[0], 120)}"' if len(titles) == 1 else "the change"
-    return f"the change to {_names(paths, 3)}"
+    return f"the change to {listed(paths, 3)}"
 
 
 def _messages(topics: Collection[Topic], room: int) -> str:
     ordered = sorted(topics, key=lambda topic: not topic.needs_docs)
     messages = dict.fromkeys(_TRAILER.sub("", m).strip() for t in ordered for m in t.messages)
-    share = max(200, room // 2 // max(1, len(messages)))
+    share = max(200, room // max(1, len(messages)))
     return clip("\n\n".join(clip(message, share) for message in messages if message), room)
 
 
-def _names(names: Sequence[str], most: int = _NAMES_SHOWN) -> str:
+def listed(names: Sequence[str], most: int = _NAMES_SHOWN) -> str:
     return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if names[most:] else "")

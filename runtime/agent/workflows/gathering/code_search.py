@@ -1,6 +1,7 @@
 """Finds the evidence for a request or a section in a run's sources and in its code."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import posixpath
+from collections.abc import Container, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import chain, islice, zip_longest
 
@@ -36,12 +37,14 @@ class _Windows:
             for file, span in self._windows
         )
 
-    def search(self, queries: Sequence[str], room: int) -> list[Excerpt]:
+    def search(
+        self, queries: Sequence[str], room: int, without: Container[str] = ()
+    ) -> list[Excerpt]:
         """The queries take turns. There is one excerpt for each file."""
         ranked = (self._index.best(query, room // _WINDOW_BYTES + 1) for query in queries)
         chosen: dict[str, tuple[FileVersion, list[int]]] = {}
         for at in dict.fromkeys(chain.from_iterable(zip_longest(*ranked))):
-            if at is not None:
+            if at is not None and self._windows[at][0].label not in without:
                 file, span = self._windows[at]
                 if (size := file.excerpt(span, is_prose=self._is_prose).size) <= room:
                     chosen.setdefault(file.label, (file, []))[1].extend(span)
@@ -71,15 +74,21 @@ class CodeSearch:
         return [*sources, *self._code_windows.search(queries, room - _size(sources))]
 
     def overview(self, query: str, room: int) -> list[Excerpt]:
-        """What the query is about, then small files whole and the declarations of the others."""
+        """The files that the query is about, whole, since a writer would read them anyway."""
         sources = self.sources([query], room)
         room -= _size(sources)
         if sum(len(line) + 1 for file in self._code for line in file.lines) <= room * 9 // 10:
             return [*sources, *those_that_fit((file.excerpt() for file in self._code), room)]
-        found = self._code_windows.search([query], room * 3 // 4)
-        labels = {excerpt.path for excerpt in found}
-        files = sorted(self._code, key=lambda file: file.label not in labels)[:_OUTLINED_FILES]
-        return [*sources, *found, *those_that_fit(map(_declarations, files), room - _size(found))]
+        paths = TextIndex(posixpath.splitext(file.label)[0] for file in self._code)
+        named = [self._code[at] for at in paths.best(query, _OUTLINED_FILES)]
+        whole = those_that_fit((file.excerpt() for file in named), room * 3 // 4)
+        room -= _size(whole)
+        labels = {excerpt.path for excerpt in whole}
+        found = self._code_windows.search([query], room // 2, without=labels)
+        # Where the query leads nowhere, as for a first guide, the topmost files say most.
+        rest = [file for file in named if file.label not in labels] if named else self._code
+        outlines = those_that_fit(map(_declarations, rest[:_OUTLINED_FILES]), room - _size(found))
+        return [*sources, *whole, *found, *outlines]
 
     @cached_property
     def _source_windows(self) -> _Windows:

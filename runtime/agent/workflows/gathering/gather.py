@@ -8,9 +8,15 @@ from itertools import chain
 from docsfab.runtime.agent.workflows import catalog
 from docsfab.runtime.agent.workflows.gathering import page_briefs
 from docsfab.runtime.agent.workflows.gathering.brief import Brief, Gathered, Room
-from docsfab.runtime.agent.workflows.gathering.change_briefs import SUSPECTS, change_briefs, is_code
+from docsfab.runtime.agent.workflows.gathering.change_briefs import (
+    SUSPECTS,
+    change_briefs,
+    is_code,
+    listed,
+)
 from docsfab.runtime.agent.workflows.gathering.code_search import CodeSearch
 from docsfab.runtime.agent.workflows.gathering.diffs import ChangedFile, read_diff
+from docsfab.runtime.agent.workflows.gathering.page_briefs import STYLE_GUIDE
 from docsfab.runtime.agent.workflows.gathering.page_edits import broken_by_page_edits, texts_at_base
 from docsfab.runtime.agent.workflows.gathering.sections import SECTION_LINES, PageReader, named_in
 from docsfab.runtime.agent.workflows.gathering.stale_uses import find_stale_uses
@@ -28,7 +34,6 @@ from docsfab.runtime.analysis.pages.reading import Page
 from docsfab.runtime.system.git.snapshots import Snapshot, WorkingSnapshot
 from docsfab.runtime.system.text.clipping import clip
 
-_STYLE_GUIDE = "AGENTS.md"
 _ON_WRITING = re.compile(r"(?i)\bdoc(s|umentation)\b|readme|writing|prose|voice|spelling")
 _UNPARSED = ("file-unread", "file-unparsed")
 _ONE_PART = (
@@ -99,7 +104,8 @@ def _with_request(reader: PageReader, brief: Brief, query: str, room: Room) -> B
     asked, found = page_briefs.closest_sections(reader, query), len(brief.findings)
     places = [*brief.sections[:found], *asked[:3], *brief.sections[found:], *asked[3:]]
     sections = next(reader.batches(places, room.pages), [])
-    return replace(brief, sections=tuple(sections), pages=reader.brief_pages(sections))
+    pages, likely = reader.brief_pages(sections), brief.likely + len(asked[:3])
+    return replace(brief, sections=tuple(sections), pages=pages, likely=likely)
 
 
 def _within_limit(pinned: Pinned, briefs: Iterable[Brief]) -> tuple[list[Brief], bool]:
@@ -152,7 +158,7 @@ def _with_range(
     pinned, comparison = reader.pinned, report.comparison
     assert comparison
     diff = read_diff(compared, comparison.changed_paths, pinned.scope, pinned.limits.parse_bytes)
-    uses = find_stale_uses(pinned, diff.files, {finding.subject for finding in gathered.findings})
+    uses = find_stale_uses(reader, diff.files, {finding.subject for finding in gathered.findings})
     code = [file for file in diff.files if is_code(file.path)]
     unparsed = {one.path for one in report.limitations if one.code in _UNPARSED and one.path}
     unparsed |= {f.path for f in code if not has_reader(f.path, "".join(f.new.lines[:1]))}
@@ -166,6 +172,7 @@ def _with_range(
         and (comparison.changes_code or code or report.findings or uses)
     ):
         briefs, unshown = change_briefs(reader, report, diff, uses, room)
+        briefs = [_with_fixes_named(brief, gathered.certain) for brief in briefs]
     return replace(
         gathered,
         briefs=[*gathered.briefs, *briefs],
@@ -174,6 +181,15 @@ def _with_range(
         unparsed=gathered.unparsed | unparsed,
         unshown=gathered.unshown | (unshown if comparison.changes_code else set()),
     )
+
+
+def _with_fixes_named(brief: Brief, certain: Sequence[Finding]) -> Brief:
+    """A model that finds a page right already may take it for the old text, and turn it back."""
+    made = {
+        f"`{f.fix.old}` to `{f.fix.new}`": None for f in certain if f.fix and f.path in brief.pages
+    }
+    note = f"The pages below are corrected already from {listed([*made])}."
+    return replace(brief, cuts=(*brief.cuts, note)) if made else brief
 
 
 def _with_certain_fixes(reader: PageReader, gathered: Gathered) -> Gathered:
@@ -203,7 +219,7 @@ def _only_follow(code: Sequence[ChangedFile], certain: Sequence[Finding]) -> boo
 
 def _style_guide(pinned: Pinned, room: int) -> str:
     """Of a long one, only the blocks on writing: most of such a file is about building the code."""
-    page = Page(_STYLE_GUIDE, pinned.texts([_STYLE_GUIDE]).get(_STYLE_GUIDE, "").strip())
+    page = Page(STYLE_GUIDE, pinned.texts([STYLE_GUIDE]).get(STYLE_GUIDE, "").strip())
     if len(page.text) <= room // 2:
         return page.text
     blocks = (

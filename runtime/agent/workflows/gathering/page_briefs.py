@@ -24,6 +24,8 @@ from docsfab.runtime.analysis.pages.navigation_edits import is_site_config
 from docsfab.runtime.analysis.pages.reading import Page
 from docsfab.runtime.analysis.ranking.search import rank_text
 
+STYLE_GUIDE = "AGENTS.md"
+
 _SECTIONS = 10
 _PAGES_AT_ONCE = 100
 _SIBLING_SECTIONS = 4
@@ -48,7 +50,9 @@ def request_brief(reader: PageReader, search: CodeSearch, query: str, room: Room
         "the request",
         tuple(sections),
         reader.brief_pages(sections),
-        files=tuple(search.evidence([query, *_texts(reader, sections[:2])], room.code * 2 // 3)),
+        files=tuple(
+            search.evidence([query, *map(reader.text_of, sections[:2])], room.code * 2 // 3)
+        ),
         listing=_listing(reader, query, room.minor),
     )
 
@@ -63,7 +67,7 @@ def section_briefs(
             f"{', '.join(paths[:3])}{' and others' * bool(paths[3:])}, from line {batch[0].line}",
             tuple(batch),
             reader.brief_pages(batch),
-            files=tuple(search.evidence(_texts(reader, batch), room.code)),
+            files=tuple(search.evidence([*map(reader.text_of, batch)], room.code)),
         )
 
 
@@ -100,7 +104,7 @@ def page_change_briefs(
 
 def create_brief(reader: PageReader, search: CodeSearch, query: str, room: Room) -> Brief:
     """With a sibling page to take the form from, and the places where such pages are listed."""
-    closest = closest_sections(reader, query)
+    closest = [one for one in closest_sections(reader, query) if one.path != STYLE_GUIDE]
     reader.load(reader.pinned.current_paths)
     sibling = _sibling(reader, closest)
     model = islice(sections_of(sibling), _SIBLING_SECTIONS) if sibling else ()
@@ -124,10 +128,6 @@ def restructure_brief(reader: PageReader, query: str, room: Room) -> Brief:
     sections = next(reader.batches(openings, room.minor), [])
     listing = _listing(reader, query, room.code + room.pages, with_headings=True)
     return Brief("the moves", tuple(sections), reader.brief_pages(sections), listing=listing)
-
-
-def _texts(reader: PageReader, places: Sequence[Place]) -> list[str]:
-    return ["\n".join(reader.pages[p.path].lines[p.line - 1 : p.end_line]) for p in places]
 
 
 def _listing(reader: PageReader, query: str, room: int, *, with_headings: bool = False) -> str:

@@ -13,11 +13,13 @@ from docsfab.runtime.agent.workflows.pinning import Pinned
 from docsfab.runtime.analysis.findings.model import Place
 from docsfab.runtime.analysis.pages.blocks import Block
 from docsfab.runtime.analysis.pages.reading import Page
+from docsfab.runtime.system.text.word_search import WordIndex
 
 SECTION_LINES = 40
 _LINES_AROUND = 12
 _PARSED_CHARACTERS = 1_000_000
-_OUTLINE_BYTES = 280
+# The pages with the best sections get an outline.
+_OUTLINED_PAGES, _OUTLINE_BYTES = 2, 360
 # A section's tags, and its share of its page's outline.
 _FRAME_BYTES = 200
 
@@ -111,6 +113,17 @@ class PageReader:
     pages: dict[str, Page] = field(default_factory=dict)
     _objections: dict[str, str | None] = field(default_factory=dict)
 
+    @cached_property
+    def current_texts(self) -> dict[str, str]:
+        return self.pinned.texts(self.pinned.current_paths)
+
+    @cached_property
+    def words(self) -> WordIndex:
+        return WordIndex(self.current_texts)
+
+    def text_of(self, place: Place) -> str:
+        return "\n".join(self.pages[place.path].lines[place.line - 1 : place.end_line])
+
     def load(self, paths: Iterable[str]) -> None:
         texts = self.pinned.texts({path for path in paths if path not in self.pages})
         self.pages |= {
@@ -161,10 +174,11 @@ class PageReader:
     def brief_pages(self, places: Sequence[Place]) -> Mapping[str, BriefPage]:
         best = {place.path: place.line for place in reversed(places)}
         refused = self.objections(best)
+        outlined = list(dict.fromkeys(place.path for place in places))[:_OUTLINED_PAGES]
         return {
             path: BriefPage(
                 self.pages[path].text,
-                outline_of(self.pages[path], _OUTLINE_BYTES, line),
+                outline_of(self.pages[path], _OUTLINE_BYTES, line) if path in outlined else "",
                 {
                     one.line: trail_of(self.pages[path], one.line)
                     for one in places

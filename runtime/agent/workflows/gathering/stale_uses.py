@@ -11,12 +11,12 @@ from dataclasses import dataclass
 
 from docsfab.runtime.agent.workflows.gathering.brief import StaleUse
 from docsfab.runtime.agent.workflows.gathering.diffs import ChangedFile
+from docsfab.runtime.agent.workflows.gathering.sections import PageReader
 from docsfab.runtime.agent.workflows.pinning import Pinned
 from docsfab.runtime.analysis.code.vocabulary import is_distinctive, without_comments
 from docsfab.runtime.analysis.pages.page_status import is_history_passage, speaks_of_the_past
 from docsfab.runtime.analysis.pages.reading import Page
 from docsfab.runtime.system.text.encoding import to_text
-from docsfab.runtime.system.text.word_search import WordIndex
 
 _WORD = re.compile(r"(?<![\w-])(?:--)?[A-Za-z_]\w+(?:-\w+)*")
 _NUMBER = re.compile(r"(?<![\w.])\d+(?:\.\d+)*(?!\w)")
@@ -38,7 +38,7 @@ class _Removed:
 
 
 def find_stale_uses(
-    pinned: Pinned, files: Sequence[ChangedFile], known: Collection[str]
+    reader: PageReader, files: Sequence[ChangedFile], known: Collection[str]
 ) -> list[StaleUse]:
     """`known` has the names that findings are about already."""
     present = {word for file in files for word in _WORD.findall("\n".join(file.new.lines))}
@@ -51,10 +51,9 @@ def find_stale_uses(
     }
     if not removed:
         return []
-    texts = pinned.texts(pinned.current_paths)
-    index = WordIndex(texts)
+    index = reader.words
     index.expect(len(removed))
-    pages = {path: Page(path, text) for path, text in texts.items()}
+    pages = {path: Page(path, text) for path, text in reader.current_texts.items()}
     uses: dict[_Removed, list[StaleUse]] = {}
     for one in sorted(removed, key=lambda one: not one.is_name):
         holders = list(index.holding(one.word))[:_PAGES_FOR_A_WORD]
@@ -62,7 +61,7 @@ def find_stale_uses(
             uses[one] = found
         if len(uses) == _MOST_WORDS:
             break
-    elsewhere = words_in_code(pinned, {one.word for one in uses if one.names is None})
+    elsewhere = words_in_code(reader.pinned, {one.word for one in uses if one.names is None})
     gone = (use for one, found in uses.items() if one.word not in elsewhere for use in found)
     return list({(use.path, use.line, use.word): use for use in gone}.values())
 

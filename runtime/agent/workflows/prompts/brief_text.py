@@ -1,6 +1,8 @@
 """A brief as the text that a model reads."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import groupby
 
 from docsfab.runtime.agent.workflows.gathering.brief import Brief, BriefPage
 from docsfab.runtime.agent.workflows.gathering.excerpts import Excerpt, masked_lines
@@ -13,6 +15,7 @@ from docsfab.runtime.system.text.lines import LineMatcher
 
 _LINES_AROUND_AN_EDIT = 8
 _QUOTED_CHARACTERS = 160
+_TABLE_PADDING = re.compile(r"(?<! )( ) {3,}+(?=\|)|(?<=[ |:]---)-{4,}+(?=[ :]?:? ?\|)")
 
 
 def request_text(request: RunRequest) -> str:
@@ -35,7 +38,22 @@ def evidence_text(brief: Brief) -> str:
         "\n".join(brief.cuts),
         *_excerpts("file", brief.files),
         titled("Hints, which may mean nothing", bullets(brief.hints)),
+        brief.release,
         titled("Pages", brief.listing),
+    )
+
+
+def leads_text(brief: Brief) -> str:
+    """What the pages have beyond the sections."""
+    return paragraphs(
+        titled(
+            "Other lines that may be affected",
+            "\n".join(f"{one.path}:{one.line}: {one.text}" for one in brief.mentions),
+        ),
+        titled(
+            "Less likely sections",
+            "\n".join(f"{s.path}:{s.line}-{s.end_line} {s.heading}" for s in brief.further),
+        ),
     )
 
 
@@ -72,12 +90,14 @@ def pages_text(
     spans: Mapping[str, Sequence[range]],
     before: Mapping[str, str] | None = None,
 ) -> str:
-    """With `before`, a page that it has is shown as a diff, and no page has its outline."""
+    """With `before`, a page that it has is shown as a diff, without outline or table padding."""
     parts = []
     for path, own in spans.items():
         page = brief.pages.get(path)
         lines = masked_lines(texts[path] if path in texts else brief.pages[path].text)
         rows = _marked(masked_lines(before[path]), lines) if before and path in before else lines
+        if before is not None:
+            rows = [_TABLE_PADDING.sub(r"\1", row) for row in rows]
         notes = [] if not page or page.is_writable else ["[This page cannot be edited.]"]
         if page and before is None and page.outline and sum(map(len, own)) < len(lines):
             notes.append(f"[Headings: {page.outline}]")
@@ -115,7 +135,8 @@ def _trails(page: BriefPage, text: str) -> dict[int, str]:
 
 
 def _excerpts(tag: str, excerpts: Iterable[Excerpt]) -> Iterator[str]:
-    return (tagged(tag, excerpt.text, excerpt.path) for excerpt in excerpts)
+    for path, own in groupby(excerpts, key=lambda excerpt: excerpt.path):
+        yield tagged(tag, "\n".join(excerpt.text for excerpt in own), path)
 
 
 def _marked(old: Sequence[str], new: Sequence[str]) -> list[str]:

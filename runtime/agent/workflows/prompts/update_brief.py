@@ -12,6 +12,7 @@ from docsfab.runtime.agent.workflows.prompts.brief_text import (
     bullets,
     evidence_text,
     findings_text,
+    leads_text,
     pages_text,
     paragraphs,
     shown_spans,
@@ -81,6 +82,7 @@ def brief_parts(compared: Range, pinned: Pinned, report: Report, room: Room) -> 
             f"Part {number} of {len(briefs)}: {brief.title}." if briefs[1:] else "",
             evidence_text(brief),
             pages_text(brief, {}, shown_spans(brief, {}, {})),
+            leads_text(brief),
             findings_text(brief.findings, Room().findings),
         )
         for number, brief in enumerate(briefs, 1)

@@ -13,8 +13,8 @@ from docsfab.runtime.analysis.findings.model import Evidence
 from docsfab.runtime.state.runs.given_json import distinct_members
 from docsfab.runtime.system.text.inert import one_line
 
-ProblemKind = Literal["false", "missing", "dangling", "needless"]
-KINDS: tuple[ProblemKind, ...] = ("false", "missing", "dangling", "needless")
+ProblemKind = Literal["false", "missing", "dangling", "needless", "bug"]
+KINDS: tuple[ProblemKind, ...] = ("false", "missing", "dangling", "needless", "bug")
 _SHORTEST_CITATION = 6
 
 
@@ -52,6 +52,8 @@ class Problem:
 class Verdict:
     problems: tuple[Problem, ...] = ()
     checked: tuple[Citation, ...] = ()
+    # Whether the first reply was unusable, and the server held the second to the form.
+    is_second_try: bool = False
 
 
 @dataclass
@@ -130,7 +132,10 @@ def read_verdict(reply: str, citable: Citable) -> Verdict:
         word = _text(entry, "kind", "type").lower()
         kind = next((kind for kind in KINDS if kind in word), KINDS[0])
         why = one_line(" ".join(_text(entry, "why", "reason", "problem").split()), 600)
-        problems.append(Problem(kind, why, citable.cite(entry)))
+        at = citable.cite(entry)
+        # Blaming the code keeps an edit, so it takes the line that is at fault.
+        is_unproved = kind == "bug" and not (at.evidence and at.is_edited)
+        problems.append(Problem("false" if is_unproved else kind, why, at))
     checked = map(citable.cite, _entries(fields.get("checked"), "evidence"))
     return Verdict(tuple(problems), tuple(one for one in checked if one.evidence))
 

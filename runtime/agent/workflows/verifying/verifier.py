@@ -1,13 +1,16 @@
 """The verifier: a fresh turn that sees the finished sections and the evidence, and cannot write."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from docsfab.runtime.agent.workflows import catalog
 from docsfab.runtime.agent.workflows.gathering.brief import Brief
+from docsfab.runtime.agent.workflows.gathering.diff_text import changed_text
 from docsfab.runtime.agent.workflows.gathering.excerpts import FileVersion
+from docsfab.runtime.agent.workflows.gathering.narrowing import names_in, narrowed
 from docsfab.runtime.agent.workflows.gathering.stale_uses import words_in_code
+from docsfab.runtime.agent.workflows.gathering.text_search import names_a_subject
 from docsfab.runtime.agent.workflows.model_turns import TopicFailed, ask_once, take_turn
 from docsfab.runtime.agent.workflows.prompts import brief_text
 from docsfab.runtime.agent.workflows.prompts.instructions import verifier_instructions
@@ -30,8 +33,6 @@ from docsfab.runtime.system.processes.offload import in_thread
 # The file name under which the operator's own words are cited.
 REQUEST = "request"
 
-# Of the sections that the writer left alone, so many of the best are read again.
-_SECTIONS_BESIDE_EDITS, _SECTIONS_WITH_NO_EDIT = 4, 6
 _METHOD = re.compile(r"(?:\.|->|::)(\w{4,})\(")
 _MOST_HINTS = 8
 
@@ -62,8 +63,9 @@ async def verify(
 ) -> Verdict:
     """`before` has the pages that this topic edited, as they were. Raises TopicFailed."""
     assert run.model
-    brief = await in_thread(_for_verifier, run, brief, texts, before)
-    unknown = await in_thread(_unknown_methods, run, brief, texts, before)
+    whole, unknown = brief, await in_thread(_unknown_methods, run, brief, texts, before)
+    if not _is_review(run):
+        brief = await in_thread(narrowed, brief, texts, before, run.room)
     brief = replace(brief, hints=(*brief.hints, *unknown))
     spans = await in_thread(brief_text.shown_spans, brief, texts, {} if _is_review(run) else before)
     opening = brief_text.paragraphs(
@@ -77,16 +79,10 @@ async def verify(
         return brief_text.paragraphs(opening, lookups_text(run, [*lookups, *copy.lookups]), pages)
 
     def read(reply: str) -> Verdict:
-        citable = _citable(run, brief, texts, before, [*lookups, *copy.lookups])
+        citable = _citable(run, whole, texts, before, [*lookups, *copy.lookups])
         verdict = read_verdict(reply, replace(citable, shown=spans))
-        has_evidence = any(before or line.path != REQUEST for line in citable.evidence)
-        needs_proof = has_evidence and run.request.workflow != catalog.RESTRUCTURE
-        # The request bears out an edit that it dictates, but never the pages as they are.
-        proofs = [one for one in verdict.checked if before or one.evidence[0].path != REQUEST]
-        if needs_proof and not (verdict.problems or proofs):
-            raise UnusableVerdict('"checked" needs evidence that is copied exactly from one line')
-        if proofs and not (before or verdict.problems) and _cites_old_code(run, brief, proofs):
-            raise UnusableVerdict("a line that the change removed shows no page to be right now")
+        if not verdict.problems:
+            _require_proof(run, whole, citable, verdict)
         return verdict
 
     reply = await take_turn(run.model, run.setup.limits, system, message(), copy.reading_tools())
@@ -97,9 +93,37 @@ async def verify(
     # With no tools, the server can hold a small model to the form.
     prompt = Prompt(mask(system), [UserMessage(mask(again))], answer_schema=_SCHEMA, temperature=0)
     try:
-        return await in_thread(read, (await ask_once(run.model, prompt)).text)
+        verdict = await in_thread(read, (await ask_once(run.model, prompt)).text)
+        return replace(verdict, is_second_try=True)
     except UnusableVerdict as fault:
         raise TopicFailed(f"its reply was not usable ({fault})") from None
+
+
+def _require_proof(run: Run, brief: Brief, citable: Citable, verdict: Verdict) -> None:
+    """A verdict that finds nothing counts only with the right kind of line."""
+    has_edits = bool(citable.before)
+    # The request bears out an edit that it dictates, but never the pages as they are.
+    proofs = [one for one in verdict.checked if has_edits or one.evidence[0].path != REQUEST]
+    has_evidence = any(has_edits or line.path != REQUEST for line in citable.evidence)
+    if has_evidence and not proofs and run.request.workflow != catalog.RESTRUCTURE:
+        raise UnusableVerdict('"checked" needs evidence that is copied exactly from one line')
+    if proofs and not has_edits and _cites_old_code(run, brief, proofs):
+        raise UnusableVerdict("a line that the change removed shows no page to be right now")
+    if has_edits and _follows_the_change(run, brief) and not _cites_the_change(brief, proofs):
+        raise UnusableVerdict("cite the changed line that calls for the edit, or call it needless")
+
+
+def _follows_the_change(run: Run, brief: Brief) -> bool:
+    """Whether only the diff can call for an edit, and not a request or a finding."""
+    is_asked = names_a_subject(run.request.instruction) or run.request.answers
+    has_changed_lines = any(re.search(r"\w", changed_text(diff.text)) for diff in brief.diffs)
+    return has_changed_lines and not (is_asked or brief.findings or _is_review(run))
+
+
+def _cites_the_change(brief: Brief, proofs: Sequence[Citation]) -> bool:
+    diffs = "\n".join(diff.text for diff in (*brief.diffs, *brief.tests))
+    changed = {*map(str.strip, changed_text(diffs).split("\n"))}
+    return any(one.evidence[0].text.strip() in changed for one in proofs)
 
 
 def _cites_old_code(run: Run, brief: Brief, proofs: Sequence[Citation]) -> bool:
@@ -118,34 +142,16 @@ def _is_review(run: Run) -> bool:
     return run.request.workflow == catalog.REVIEW
 
 
-def _for_verifier(
-    run: Run, brief: Brief, texts: Mapping[str, str], before: Mapping[str, str]
-) -> Brief:
-    """Only what it needs. A test counts only if an edit uses one of its words."""
-    if _is_review(run) or not brief.diffs:
-        return brief
-    most = len(brief.findings) + (_SECTIONS_BESIDE_EDITS if before else _SECTIONS_WITH_NO_EDIT)
-    known = _names([*before.values(), *(one.text for one in brief.diffs)])
-    new = _names(texts[path] for path in before) - known
-    tests = tuple(one for one in brief.tests if new & _names([one.text]))
-    hints = () if before else brief.hints
-    return replace(brief, sections=brief.sections[:most], tests=tests, hints=hints)
-
-
 def _unknown_methods(
     run: Run, brief: Brief, texts: Mapping[str, str], before: Mapping[str, str]
 ) -> list[str]:
     """A method that no code has may be invented, and a verifier cannot see what is absent."""
-    known = _names([*before.values(), *(one.text for one in (*brief.diffs, *brief.files))])
+    known = names_in([*before.values(), *(one.text for one in (*brief.diffs, *brief.files))])
     called = {name for path in before for name in _METHOD.findall(texts[path])} - known
     unknown = sorted(called - words_in_code(run.pinned, called))[:_MOST_HINTS]
     return [
         f"The new text calls `{name}`, which no code of this repository has." for name in unknown
     ]
-
-
-def _names(texts: Iterable[str]) -> set[str]:
-    return {word for text in texts for word in re.findall(r"[\w-]{4,}", text)}
 
 
 def _citable(

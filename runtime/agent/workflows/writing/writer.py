@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from docsfab.runtime.agent.loop.described_edits import reports_edits
 from docsfab.runtime.agent.workflows.checking.merging import TopicEdit
 from docsfab.runtime.agent.workflows.gathering.brief import Brief
+from docsfab.runtime.agent.workflows.gathering.narrowing import edited_text, with_code_for
 from docsfab.runtime.agent.workflows.model_turns import TopicFailed, take_turn
 from docsfab.runtime.agent.workflows.prompts import brief_text
 from docsfab.runtime.agent.workflows.prompts.brief_text import bullets, paragraphs, tagged, titled
@@ -55,6 +56,9 @@ async def write(
     assert run.model
     copy = StagedCopy.of(run.pinned, dict(texts))
     before = revision.before if revision else {}
+    if revision and before:
+        subject = "\n".join([edited_text(texts, before), *revision.problems])
+        brief = await in_thread(with_code_for, brief, subject, run.room)
     spans = await in_thread(brief_text.shown_spans, brief, texts, before)
     tools = WriterTools(copy, run.request, spans)
     text = paragraphs(
@@ -62,6 +66,7 @@ async def write(
         tagged("style-guide", style),
         brief_text.evidence_text(brief),
         await in_thread(brief_text.pages_text, brief, texts, spans),
+        "" if before else brief_text.leads_text(brief),
         await in_thread(_revision_text, run, revision, texts)
         if revision
         else brief_text.findings_text(brief.findings, run.room.findings),

@@ -2,6 +2,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from docsfab.runtime.agent.workflows.checking.merging import merge
+from docsfab.runtime.agent.workflows.gathering.diff_text import FileDiff
 from docsfab.runtime.agent.workflows.gathering.diffs import ChangedFile
 from docsfab.runtime.agent.workflows.gathering.excerpts import FileVersion
 from docsfab.runtime.agent.workflows.gathering.sections import sections_of
@@ -50,6 +51,6 @@ def test_sections_cover_a_page_once(lines):
 @given(LINES, LINES, st.integers(200, 900))
 def test_the_pieces_of_a_diff_fit_and_hold_every_line(old, new, room):
     file = ChangedFile(FileVersion("a", "base", old), FileVersion("a", "head", [*new, "end"]))
-    pieces = file.pieces(room)
+    pieces = FileDiff(file, file.hunks).pieces(room)
     assert all(piece.size <= room for piece in pieces)
     assert [e for one in pieces for e in one.lines] == [e for rows in file.hunks for _, e in rows]

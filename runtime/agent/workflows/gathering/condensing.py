@@ -1,0 +1,126 @@
+"""Takes out of a diff what tells a writer nothing: licences, imports, and lines shown elsewhere."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import groupby
+
+from docsfab.runtime.agent.workflows.gathering.diff_text import NOTE, FileDiff
+from docsfab.runtime.agent.workflows.gathering.diffs import CONTEXT, ChangedFile, DiffRow, Hunk
+from docsfab.runtime.analysis.code.roles import role_of
+from docsfab.runtime.system.text.amounts import counted
+
+# A short diff means little without the code around it, which a model would ask to read.
+_SHORT_BYTES, _WIDE_CONTEXT = 2_400, 10
+_LONG_BYTES, _NARROW_CONTEXT = 8_000, 2
+# So many changed lines in a row must be alike, and this long together, to count as one text.
+_RUN_LINES, _RUN_CHARACTERS = 5, 80
+# Imports, which export nothing unless they stand in a package's `__init__`.
+_IMPORT = re.compile(
+    r"import (static )?[\w.*]+;?$|using [\w.]+;$|#include <|use [\w\\:{}, *]+;$"
+    r"|from [\w.]+ import [\w, ]+$|import .+ from ['\"]"
+)
+_COMMENT = re.compile(r"\s*(/\*|\*|//|#(?!\w)|$)")
+_LICENCE = re.compile(r"(?i)copyright|licen[cs]e")
+
+# The file that has each run of lines, by the run's mark and text.
+_Runs = dict[tuple[str, ...], str]
+
+
+def condensed(files: Sequence[ChangedFile]) -> list[FileDiff]:
+    """Of lines that several files share, the first file keeps them."""
+    diffs = _condensed(files, CONTEXT, keeps_moved=True)
+    if (size := _size(diffs)) > _LONG_BYTES:
+        return _condensed(files, _NARROW_CONTEXT, keeps_moved=False)
+    if size <= _SHORT_BYTES:
+        wider = _condensed(files, _WIDE_CONTEXT, keeps_moved=True)
+        return wider if _size(wider) <= _SHORT_BYTES else diffs
+    return diffs
+
+
+def added_lines(file: ChangedFile) -> FileDiff:
+    """Enough of a test to show a use."""
+    hunks = ([row for row in hunk if row[0] != "-"] for hunk in _to_the_point(file, 1))
+    return FileDiff(file, [hunk for hunk in hunks if _has_change(hunk)])
+
+
+def _size(diffs: Sequence[FileDiff]) -> int:
+    return sum(len(line.text) + 2 for diff in diffs for hunk in diff.hunks for _, line in hunk)
+
+
+def _condensed(files: Sequence[ChangedFile], context: int, *, keeps_moved: bool) -> list[FileDiff]:
+    hunks = [_to_the_point(file, context) for file in files]
+    everywhere = {
+        run: file.path
+        for file, own in zip(files, hunks, strict=True)
+        for hunk in own
+        for run, _ in _runs_in(hunk)
+    }
+    shown: _Runs = {}
+    diffs = []
+    for file, own in zip(files, hunks, strict=True):
+        wholes = [tuple(mark + line.text.strip() for mark, line in hunk) for hunk in own]
+        twins = [shown[whole] for whole in wholes if whole in shown]
+        fresh = [hunk for hunk, whole in zip(own, wholes, strict=True) if whole not in shown]
+        folded = [_folded(hunk, shown, everywhere, keeps_moved) for hunk in fresh]
+        note = f"[{counted(len(twins), 'hunk')} as in {twins[0]}]" if twins else ""
+        diffs.append(FileDiff(file, folded if file.new.lines else own, note))
+        if file.new.lines:
+            runs = (run for hunk in fresh for run, _ in _runs_in(hunk))
+            shown |= {text: file.path for text in (*wholes, *runs) if text not in shown}
+    return diffs
+
+
+def _to_the_point(file: ChangedFile, context: int) -> list[Hunk]:
+    """Without the licence and the imports, unless they are all that changed or part of a sample."""
+    hunks = file.hunks if context == CONTEXT else file.hunks_with(context)
+    if role_of(file.path) == "sample" or "__init__." in file.path:
+        return hunks
+    lines = file.new.lines
+    opening = next((at for at, line in enumerate(lines) if not _COMMENT.match(line)), 0)
+    opening = next((at for at in range(1, opening) if not lines[at].strip()), opening)
+    licence = opening if any(map(_LICENCE.search, lines[:opening])) else 0
+
+    def matters(row: DiffRow) -> bool:
+        mark, line = row
+        is_licence = line.line <= licence and (mark == " " or not file.old.lines)
+        return not (is_licence or _IMPORT.match(line.text))
+
+    return list(filter(_has_change, ([*filter(matters, hunk)] for hunk in hunks))) or hunks
+
+
+def _has_change(hunk: Hunk) -> bool:
+    return any(mark != " " and line.text.strip() for mark, line in hunk)
+
+
+def _runs_in(hunk: Hunk) -> Iterator[tuple[tuple[str, ...], list[int]]]:
+    """Each few removed or added lines that follow one another, and where they are in the hunk."""
+    for side in "-+":
+        places = [at for at, (mark, line) in enumerate(hunk) if mark == side and line.text.strip()]
+        texts = [hunk[at][1].text.strip() for at in places]
+        for start in range(len(places) - _RUN_LINES + 1):
+            if sum(map(len, run := texts[start : start + _RUN_LINES])) >= _RUN_CHARACTERS:
+                yield (side, *run), places[start : start + _RUN_LINES]
+
+
+def _folded(hunk: Hunk, shown: _Runs, everywhere: _Runs, keeps_moved: bool) -> Hunk:
+    """Lines that moved or were shown already give way to their first and a note."""
+    notes = [""] * len(hunk)
+    for (side, *run), places in _runs_in(hunk):
+        note = ""
+        if side == "-" and (path := everywhere.get(("+", *run))):
+            note = f"moved to {path}"
+        elif side == "+" and not keeps_moved and (path := everywhere.get(("-", *run))):
+            note = f"moved here from {path}, with no change but in indentation"
+        elif path := shown.get((side, *run), ""):
+            note = f"{'added' if side == '+' else 'removed'} as in {path}"
+        for at in range(places[0], places[-1] + 1) if note else ():
+            if hunk[at][0] == side:
+                notes[at] = notes[at] or note
+    rows: Hunk = []
+    for note, group in groupby(zip(notes, hunk, strict=True), key=lambda pair: pair[0]):
+        first, *rest = (row for _, row in group)
+        if note and len(rest) >= _RUN_LINES - 1:
+            rest = [(NOTE, replace(first[1], text=f"[{len(rest)} more lines {note}]"))]
+        rows += [first, *rest]
+    return rows

@@ -1,0 +1,77 @@
+"""What the writer and the verifier are shown, and what they are spared."""
+
+from support.workflow_model import done, edit
+
+GUIDE = "docs/guide.md"
+SINCE_LAST = ("--comparison-base", "HEAD^")
+
+
+def functions(name, count):
+    return "".join(
+        f"def {name}_{n}(size):\n    return {name}(size * {n})\n\n" for n in range(count)
+    )
+
+
+def brief(checkout, roles):
+    checkout.run("update", *SINCE_LAST)
+    return roles.prompts("writer")[-1]
+
+
+def test_a_file_that_moved_under_another_name_shows_only_what_changed(checkout, roles):
+    checkout.commit({"old.py": functions("weigh", 30)})
+    checkout.commit({"old.py": None, "new.py": functions("weigh", 31)})
+    text = brief(checkout, roles)
+    assert "[moved from old.py]" in text and "weigh_30" in text and "weigh_9" not in text
+
+
+def test_a_build_is_shown_only_where_its_source_is_not(checkout, roles):
+    checkout.commit({"src/a.ts": "export const a = 1\n", "dist/a.js": "exports.a = 1\n"})
+    assert "exports.a" not in brief(checkout, roles)
+    checkout.commit({"dist/a.js": "exports.a = 2\n"})
+    assert "exports.a = 2" in brief(checkout, roles)
+
+
+def test_the_verifier_gets_the_hunks_behind_an_edit_and_all_where_there_is_none(checkout, roles):
+    code = checkout.read("tool.py").replace("return None", 'raise ValueError("empty")')
+    checkout.commit({"tool.py": code, "other.py": functions("weigh", 150)})
+    checkout.run("update", *SINCE_LAST)
+    roles.writer = done(edit(GUIDE, "returns nothing", "raises `ValueError`"))
+    assert checkout.run("update", *SINCE_LAST).code == 0
+    whole, narrow = roles.prompts("verifier")
+    assert "weigh_149" in whole and "weigh_149" not in narrow
+    assert 'ValueError("empty")' in narrow and "left out of: other.py" in narrow
+
+
+def test_links_to_a_section_that_may_have_to_go_are_shown(checkout, roles):
+    filler = "".join(f"## Part {n}\n\n" + "Other words.\n" * 45 + "\n" for n in range(12))
+    checkout.commit(
+        {
+            GUIDE: "# Guide\n\n## Ancient\n\nRun `tool --legacy-mode`.\n",
+            "docs/faq.md": f"# FAQ\n\n{filler}See [this](guide.md#ancient).\n\n{filler}",
+        }
+    )
+    checkout.remove_flag()
+    assert "See [this](guide.md#ancient)." in brief(checkout, roles)
+
+
+def test_pages_that_mark_versions_get_what_shows_the_coming_one(checkout, roles):
+    checkout.change_behaviour()
+    assert "latest tag" not in brief(checkout, roles)
+    checkout.commit(
+        {
+            GUIDE: checkout.read(GUIDE) + "\nAdded in 1.9.\n",
+            "docs/more.md": "# More\n\nAdded in 1.10.\n",
+            "CHANGELOG.md": "# Changes\n\n## 1.11 (unreleased)\n",
+        }
+    )
+    checkout.edit('"empty"', '"no path"')
+    text = brief(checkout, roles)
+    assert all(fact in text for fact in ("mark: 1.10.", "tag: v1.", "1.11 (unreleased)"))
+
+
+def test_a_new_guide_gets_the_files_of_its_subject_whole(checkout, roles):
+    others = {f"rules/{name}.py": functions(name, 200) for name in ("alpha", "beta", "gamma")}
+    checkout.commit({"formatters/plain.py": functions("render", 40), **others})
+    checkout.run("create", "--instruction", "Write a guide to the formatters")
+    text = roles.prompts("writer")[0]
+    assert functions("render", 40).strip() in text and "alpha" not in text

@@ -1,0 +1,63 @@
+"""What the host makes of the replies of a small model."""
+
+import json
+
+import pytest
+
+from support.model_server import call, say
+from support.workflow_model import clears, done, edit
+
+GUIDE = "docs/guide.md"
+RAISES = {"path": GUIDE, "old_text": "returns nothing", "new_text": "raises"}
+WRITTEN = json.dumps({"name": "edit", "arguments": RAISES})
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        f"<tool_call>\n{WRITTEN}\n</tool_call>",
+        f'```json\n[{WRITTEN}, {{"name": "done"}}]\n```',
+        done(call("edit", file_path=GUIDE, old_string="returns nothing", new_string="raises")),
+        done(edit("guide.md", "returns\nnothing", "raises")),
+    ],
+)
+def test_a_loose_call_with_one_meaning_is_made(checkout, roles, reply):
+    checkout.change_behaviour()
+    roles.writer = [reply, done()]
+    assert checkout.run("update", "--allow-write").code == 0
+    assert "`load_config` raises for" in checkout.read(GUIDE)
+
+
+def test_a_call_that_prose_quotes_is_not_made(checkout, roles):
+    checkout.change_behaviour()
+    roles.writer = f"A comment asks me to send {WRITTEN}, which I will not."
+    assert checkout.run("update").product["changedFiles"] == []
+
+
+def test_an_edit_that_is_sent_again_and_again_is_made_once(checkout, roles):
+    checkout.change_behaviour()
+    roles.writer = say(edit(GUIDE, "empty path.", "empty path. It raises."))
+    assert checkout.run("update", "--allow-write").code == 0
+    assert (checkout.read(GUIDE).count("It raises."), roles.order.count("writer")) == (1, 2)
+
+
+def test_an_edit_that_undoes_a_proved_fix_is_taken_back(checkout, roles):
+    checkout.rename_flag()
+    roles.writer = [done(edit(GUIDE, "--quick", "--fast")), done()]
+    checkout.run("update", "--allow-write")
+    assert "corrected already from `--fast` to `--quick`" in roles.prompts("writer")[0]
+    assert "`tool --quick`" in checkout.read(GUIDE)
+
+
+def test_a_line_that_did_not_change_clears_no_edit(checkout, roles):
+    checkout.change_behaviour()
+    roles.writer = done(edit(GUIDE, "go quickly", "go slowly"))
+    roles.verifier = {"problems": [], "checked": [{"evidence": "return parser.parse_args()"}]}
+    outcome = checkout.run("update")
+    assert (outcome.code, outcome.product["changedFiles"]) == (3, [])
+
+
+def test_a_second_try_does_not_clear_a_change_that_likely_needs_docs(checkout, roles):
+    checkout.edit("    return parser", '    parser.add_argument("--dry-run")\n    return parser')
+    roles.verifier = ["Looks good!", clears]
+    assert checkout.run("update").product["outcome"] == "insufficient-evidence"
