@@ -1,13 +1,12 @@
-import pickle
-
-from docsfab.runtime.analysis.code.reading import read_source
-
 """Names that are reached through bases, aliases and re-exports, and which of them users see."""
+
+import pickle
 
 import pytest
 
 from docsfab.runtime.analysis.code.codebase import Codebase
 from docsfab.runtime.analysis.code.model import Absent, Declaration
+from docsfab.runtime.analysis.code.reading import read_source
 from docsfab.runtime.system.git.snapshots import WorkingSnapshot
 from support.checkout import Checkout
 
