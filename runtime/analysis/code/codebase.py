@@ -74,6 +74,13 @@ class Codebase:
                 self._files[path] = read_source(path, self._texts[path])
             yield self._files[path]
 
+    def file(self, path: str) -> SourceFile:
+        """One that is known to exist, such as a declaration's."""
+        return next(self.files([path]))
+
+    def texts(self, paths: Iterable[str]) -> list[str]:
+        return [self._texts[path] for path in self._load(paths)]
+
     def users(self, name: str, near: str) -> Iterator[str]:
         """The product's files whose code has this word, the nearest first."""
         for path in self._holding(name, near):

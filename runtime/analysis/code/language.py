@@ -43,6 +43,10 @@ class Language(NamedTuple):
     # For a format written in another, such as OpenAPI in YAML: whether a path and text are of it.
     recognises: Callable[[str, str], bool] | None = None
     examples: Examples | None = None
+    # For what examples use with named inputs, which its `inputs` module reads: the text that such
+    # a use has, and the files that show a folder to hold one.
+    invoked_by: str = ""
+    invoked_files: tuple[str, ...] = ()
     # What a script's `#!` line names.
     interpreters: tuple[str, ...] = ()
     # File names, or endings such as `.gemspec`, that mark a package's folder.
@@ -59,6 +63,15 @@ class Language(NamedTuple):
     entry_points: str = ""
     # The name that a file is imported by. Such a language's `names` module has `Names`.
     module_name: Callable[[str], str] | None = None
+    # A pattern whose group is the name of a library that a file imports.
+    libraries: str = ""
+    standard_library: frozenset[str] = frozenset()
+    # File endings of type declarations, which hold no code that runs.
+    stubs: tuple[str, ...] = ()
+    # Whether its manifests tell a required dependency from an optional one.
+    has_optional_dependencies: bool = False
+    # A pattern for the source of a flag or a field that is false unless something sets it.
+    switches: str = ""
     # Whether documentation stands in a string inside a declaration, not in a comment above it.
     has_docstrings: bool = False
     # A pattern for code that shows its comments or docstrings to users, as help.

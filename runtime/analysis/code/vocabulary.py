@@ -39,6 +39,13 @@ def blank(text: str) -> str:
     return "\n".join(" " * len(line) for line in text.split("\n"))
 
 
+def blank_fences(example: str) -> str:
+    """Puts spaces for a code block's fences, and for the marks of a quotation or a diff."""
+    marks = r"(?m)^[ \t>]*(?:```|~~~).*|^(?: ?>(?!>>))+(?= |$)"
+    is_a_diff = re.match(r"\s*[`~]+diff", example)
+    return re.sub(marks + r"|^\+|^-.*" * bool(is_a_diff), lambda at: blank(at[0]), example)
+
+
 def _unless_comment(found: re.Match[str]) -> str:
     piece = found[0]
     return "\n" * piece.count("\n") if piece.startswith(("#", "/", '"""', "'''")) else piece

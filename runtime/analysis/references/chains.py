@@ -46,7 +46,14 @@ class ChainResolver:
             is_redefined = any(self._code.members_of(each).nearest(name) for each in types)
             return None if is_redefined else holder
         listed = (each for one in types for each in self._code.members(one) if each.name == name)
-        if found := tuple(listed):
+        # Go's methods, extensions and reopened classes may stand in any file.
+        owners = {each.name for each in types}
+        elsewhere = (
+            each
+            for each in self.namesakes(name, types[0].path)
+            if each.kind == "member" and each.owner in owners
+        )
+        if found := tuple(listed) or tuple(elsewhere):
             return Meaning(found, holder.is_exact, types)
         is_universal = name in words_of(self.syntax.universal_members) or name.startswith("__")
         if not name or is_universal or not all(map(self._is_closed, types)):
@@ -165,11 +172,11 @@ class ChainResolver:
         if name in words_of(self.syntax.platform_types):
             return None
         found = self._symbols(name, near)
-        is_reopened = self.syntax.reopens_types and not all(
-            not each.owner and (spells(each.path, name) or self.is_own(name, each.path))
-            for each in found
-        )
-        if not found or is_reopened:
+        if self.syntax.reopens_types:
+            found = [each for each in found if not each.owner]
+            if not any(spells(each.path, name) or self.is_own(name, each.path) for each in found):
+                return None
+        if not found:
             return None
         is_imported = any(self._qualified(found, each) for each in namespaces)
         is_contested = any(self.is_foreign(each, found[0]) for each in namespaces)
@@ -194,7 +201,7 @@ class ChainResolver:
         return [each for each in declared if language_of(each.path) is self._language]
 
     def _read_imports(self, path: str) -> dict[str, str]:
-        imports = Example(self._language, next(self._code.files([path])).text, 0).imports
+        imports = Example(self._language, self._code.file(path).text, 0).imports
         return {each.name: each.source for each in imports}
 
     def _stated_type(self, declaration: Declaration, step: Step) -> str:

@@ -19,8 +19,10 @@ _ENTRY_NAME = lazy_pattern(
 # Between a name and the word "default" that has it as its subject.
 _LEADS_TO_THE_CUE = lazy_pattern(r"(?i)(?:'s| option| flag| setting|,? which| is| also)* ?\(?")
 _JOINS_NAMES = lazy_pattern(r",? (?:and|or) |, | ?/ ?")
+_KEY = lazy_pattern(r"""\s*(?:\w+\.)*["']?([\w-]+)["']?\??\s*[:=]""")
+_LINES_OF_A_COMMENT = 6
 _FILLER = word_set("a an by default defaults is it its of on the to value")
-_LINES_OF_AN_ENTRY = 40
+LINES_OF_AN_ENTRY = 40
 
 
 def names_of(spans: Iterable[Span | None]) -> tuple[Name, ...]:
@@ -61,17 +63,33 @@ def subjects_in_prose(cue: Span, start: int, end: int) -> tuple[tuple[Name, ...]
 
 
 def subjects_in_example(cue: Span) -> tuple[Name, ...]:
-    """The flag of a help text, which may run on over deeper lines, or the key of its line."""
+    """The flag of a help text, which may run on over deeper lines, or the key of a comment."""
     source = cue.source
-    for line in range(cue.line, max(cue.block.line, cue.line - 8) - 1, -1):
+    if re.match(r"\s*(?:#|//)", cue.before):
+        return _key_below(cue)
+    for line in range(cue.line, max(cue.block.line, cue.line - LINES_OF_AN_ENTRY) - 1, -1):
         start, text = source.line_starts[line - 1], source.lines[line - 1]
-        if flags := re.match(r"\s*(?:-\w\b[^-]{0,20})?--\S+(?:[, /]+--\S+)*", text):
+        if flags := re.match(r"\s*(?:-\w\b[^-]{0,20})?\[?--\S+(?:[, /]+--\S+)*", text):
             return names_of(find_spans(source, _LONG_FLAG, start, start + flags.end()))
-        if line == cue.line and (
-            key := re.match(r"""\s*["']?([\w-]+)["']?\??\s*[:=]""", cue.before)
-        ):
+        if line == cue.line and (key := _KEY.match(cue.before)):
             return names_of([Span(source, start + key.start(1), start + key.end(1))])
-        if not re.match(r"\s{6}|$", text):
+        # A flag with only a short form, or an argument, starts another entry.
+        if not re.match(r"\s{6}|$", text) or re.match(r"\s*(?:-\w\b|[<\[][A-Z_]+[>\]])", text):
+            break
+    return ()
+
+
+def _key_below(comment: Span) -> tuple[Name, ...]:
+    """The one that the lines of a comment stand right above."""
+    source = comment.source
+    for line in range(
+        comment.line, min(comment.block.end_line, comment.line + _LINES_OF_A_COMMENT)
+    ):
+        start, text = source.line_starts[line], source.lines[line]
+        if key := _KEY.match(text):
+            return names_of([Span(source, start + key.start(1), start + key.end(1))])
+        # The key itself may be commented out, and then the next one is another's.
+        if not re.match(r"\s*(?:#|//)", text) or _KEY.match(text.lstrip(" \t#/")):
             break
     return ()
 
@@ -87,7 +105,7 @@ def entry_names(source: PageText, block: Block) -> tuple[Name, ...]:
     span = Span(source, start + found.start(1), start + found.end(1)) if found else None
     if span is None or not span.is_entry or span.text.lower() in ("default", "type"):
         return ()
-    is_alone = re.match(r"[`*_]|\s*(?:$|[|:(])", span.after)
+    is_alone = re.match(r"[`*_\]]|\s*(?:$|[|:(])", span.after)
     return names_of([span]) if is_alone or is_distinctive(span.text) else ()
 
 
@@ -98,7 +116,7 @@ def _entry_around(source: PageText, block: Block) -> tuple[Name, ...]:
         if each.kind == "heading":
             break
         # A label or a short paragraph may stand for a heading.
-        for above in reversed(source.blocks_between(each.line - _LINES_OF_AN_ENTRY, each.line)):
+        for above in reversed(source.blocks_between(each.line - LINES_OF_AN_ENTRY, each.line)):
             if above.kind == "heading":
                 break
             if source.is_label(above) and (names := entry_names(source, above)):

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from docsfab.runtime.analysis.code.values import Value
 from docsfab.runtime.analysis.pages.blocks import Block
 from docsfab.runtime.analysis.references.default_subjects import (
+    LINES_OF_AN_ENTRY,
     entry_names,
     names_of,
     subjects_in_example,
@@ -42,6 +43,15 @@ _BEFORE_A_TRAILING_CUE = lazy_pattern(
 _AFTER_A_TRAILING_CUE = lazy_pattern(r"[*_ ]*(?:[).,;:|]|$|value\b|and\b|it\b)")
 _NAMES_A_SUBJECT = lazy_pattern(r"(?: \w+)?(?: (?:is|are|to|will|has|uses)\b|[,:=] )")
 _ENDS_PLAINLY = lazy_pattern(r"""(?:[\s`*_'")\].]|</code>|<br ?/?>)*+(?:$|\||\n)""")
+# What may follow a value that is the whole default: what it counts, a gloss, or another clause.
+_CONDITION = (
+    r"\b(?:on|in|for|if|when|with|without|unless|except|otherwise|or|times|of|x|per|plus|since"
+    r"|until|before|from|as|but|only|under)\b"
+)
+_ENDS_WITH_A_REMARK = lazy_pattern(
+    rf"""(?i)[`'"*_]*(?: (?!{_CONDITION})[a-z]+)?(?:\s\((?![^()]*{_CONDITION})[^()]*\))?[*_]*"""
+    r"(?:[.)\];]|, (?:so|which|meaning)|,? and (?:can|may|must) be|\s*$| \|)"
+)
 _SWITCH = lazy_pattern(
     r"(?i)\b(?P<true>(?<!not )(?:enabled|on|active) by default"
     r"|by default,? (?:[\w`-]+ ){0,4}is enabled)"
@@ -57,13 +67,16 @@ _ASSIGNMENT = lazy_pattern(
 _INTRODUCES_DEFAULTS = lazy_pattern(r"(?i)\bdefaults\b(?! to\b)|\bdefault (?:conf|sett|opt|val)")
 _LONGEST_GAP = 110
 _REACH_OF_AN_ENTRY = 3_000
-_LINES_OF_AN_ENTRY = 40
 
 
 def stated_defaults(source: PageText, block: Block) -> list[StatedDefault]:
     found: dict[tuple[int, int], StatedDefault] = {}
     for statement in (*_by_layout(source, block), *_by_wording(source, block)):
-        found.setdefault((statement.place.line, statement.place.column), statement)
+        place = statement.place.line, statement.place.column
+        # "If unset, it defaults to 4" has two cues, and the second leaves no doubt.
+        if statement.is_explicit and place in found and found[place].subjects == statement.subjects:
+            found[place] = found[place]._replace(is_explicit=True)
+        found.setdefault(place, statement)
     return list(found.values())
 
 
@@ -77,7 +90,7 @@ def blocks_about(name: Span, value: Value | None) -> list[Block]:
         if not any(each in nearby for each in (written, *cues)):
             return []
     last = name.entry_end if name.is_entry else name.block.end_line
-    below = name.source.blocks_between(name.block.line, min(last, name.line + _LINES_OF_AN_ENTRY))
+    below = name.source.blocks_between(name.block.line, min(last, name.line + LINES_OF_AN_ENTRY))
     return [name.block, *below]
 
 
@@ -156,7 +169,7 @@ def _after_cue(cue: Span) -> Iterator[StatedDefault]:
         rest = without_unit(source.text[written.span.end : end])
         is_whole = _ENDS_PLAINLY.match(re.sub(r"""^[`'"]* (?:bytes|is used)\b""", "", rest))
         # "Defaults to 4 on Linux" and "to 4 times the number of cores" give only a part of it.
-        is_unconditional = is_whole or re.match(r"""[`'"*]*(?:[.)\];]|, (?:so|which))""", rest)
+        is_unconditional = is_whole or _ENDS_WITH_A_REMARK.match(rest)
         is_explicit = is_plain and is_unconditional and cue.text.lower().startswith("default")
         yield from _statement(
             written, subjects, words, is_explicit=bool(is_explicit), stands_alone=bool(is_whole)

@@ -12,6 +12,7 @@ from docsfab.runtime.analysis.pages.reading import Page
 from docsfab.runtime.analysis.references import defaults, paths, versions
 from docsfab.runtime.analysis.references.calls import call_at, signature_at
 from docsfab.runtime.analysis.references.expressions import Expression, expressions
+from docsfab.runtime.analysis.references.invocations import GivenInputs, given_inputs
 from docsfab.runtime.analysis.references.model import (
     DocumentedCall,
     LineRange,
@@ -145,6 +146,9 @@ class ReferenceIndex:
         """`lines` gives them by page."""
         for path, numbers in lines.items():
             yield from expressions(self._sources[path], numbers, languages)
+
+    def inputs_in(self, path: str, language: Language) -> list[GivenInputs]:
+        return list(given_inputs(self._sources[path], language))
 
     def versions_in(self, path: str, subjects: Iterable[str]) -> list[StatedVersion]:
         source = self._sources[path]

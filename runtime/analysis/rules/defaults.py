@@ -8,14 +8,15 @@ from itertools import islice
 from docsfab.runtime.analysis.changes.api_diff import Edit, NewValue
 from docsfab.runtime.analysis.changes.uses import Uses
 from docsfab.runtime.analysis.code.codebase import Codebase
+from docsfab.runtime.analysis.code.defaults import may_be_a_choice
 from docsfab.runtime.analysis.code.model import Declaration
 from docsfab.runtime.analysis.code.values import Value, literal
-from docsfab.runtime.analysis.code.vocabulary import is_distinctive, name_parts, setting_prefixes
+from docsfab.runtime.analysis.code.vocabulary import name_parts, setting_prefixes
 from docsfab.runtime.analysis.references.match import Match, spells
 from docsfab.runtime.analysis.references.model import Name, StatedDefault
-from docsfab.runtime.analysis.rules.evidence import both_sides, declaring_line, describe, source_of
+from docsfab.runtime.analysis.rules.evidence import both_sides, describe, source_of
 from docsfab.runtime.analysis.rules.rule import RuleContext, Violation, rule
-from docsfab.runtime.analysis.rules.values import agrees, may_agree, respelled
+from docsfab.runtime.analysis.rules.values import agrees, respelled
 
 _MOST_USERS = 12
 _FILLER_WORDS = ("default", "seconds", "secs", "ms", "bytes")
@@ -60,39 +61,6 @@ def default_changed(context: RuleContext) -> Iterator[Violation]:
                 yield Violation(stated.place, evidence, fields, replacement)
 
 
-@rule(
-    "default-wrong",
-    "error",
-    "The default of {what} is {value}, and not {stated}.",
-    "states a default that differs from the one in the code",
-)
-def default_wrong(context: RuleContext) -> Iterator[Violation]:
-    references = context.references
-    checked = (
-        each for page in context.original_lines.items() for each in references.defaults_in(*page)
-    )
-    statements = [each for each in checked if context.is_checked(each.place)]
-    # A default that the code used to work out may have become a literal.
-    for old, new in context.change.diff.edits:
-        was = literal(old.value)
-        if old.value and (was is None or was.kind == "nothing") and literal(new.value):
-            named = references.defaults(new.name)
-            statements += (each for each in named if any(n.name == new.name for n in each.subjects))
-    for stated in statements:
-        if (
-            stated.is_explicit
-            and stated.subjects
-            and (refuting := _refuting(context, stated, stated.subjects[0]))
-        ):
-            fields = {
-                "what": describe(refuting),
-                "value": literal(refuting.value),
-                "stated": stated.value,
-            }
-            evidence = declaring_line(context.head, refuting, of_value=True)
-            yield Violation(stated.place, (evidence,), fields)
-
-
 def _with_comment(code: Codebase, declaration: Declaration) -> str:
     file = next(code.files([declaration.path]))
     return f"{file.comment_of(declaration)}\n{file.source_of(declaration)}"
@@ -113,41 +81,6 @@ def _is_used_differently(context: RuleContext, change: NewValue) -> bool:
         next(context.head.files([new.path])),
     )
     return old.path == new.path and Uses({old.path: before}, {new.path: after}).conflict(old, new)
-
-
-def _refuting(context: RuleContext, stated: StatedDefault, name: Name) -> Declaration | None:
-    """A declaration of the name, if all that it may mean have one other default."""
-    resolution = context.resolver.resolve(name, name.place.path)
-    if resolution.match is not Match.OWNED and not is_distinctive(name.name):
-        return None
-    meant = [each for each in resolution.declarations if each.value and each.kind != "choice"]
-    meant = [each for each in meant if not _may_be_a_choice(context, each)]
-    meant = [each for each in meant if not _is_in_a_set_of_names(context, each)]
-    values = [literal(each.value) for each in meant]
-    if not meant or any(value is None or may_agree(stated, value) for value in values):
-        return None
-    # A default may also be filled in further on, under the same name.
-    namesakes = context.resolver.namesakes(name, name.place.path)
-    others = (literal(each.value) for each in namesakes)
-    if resolution.match is not Match.OWNED and any(v and agrees(stated.value, v) for v in others):
-        return None
-    return meant[0] if len(set(values)) == 1 else None
-
-
-def _may_be_a_choice(context: RuleContext, declaration: Declaration) -> bool:
-    """A data file may hold the settings that somebody chose, and not the defaults."""
-    language = next(context.head.files([declaration.path])).language
-    is_plain_data = language is not None and language.is_data and not language.recognises
-    return is_plain_data and not re.search(r"(?i)default|schema", declaration.path)
-
-
-def _is_in_a_set_of_names(context: RuleContext, key: Declaration) -> bool:
-    """A table whose every entry is `true` only lists names."""
-    if key.kind != "key" or key.value != "true" or "default" in key.owner.lower():
-        return False
-    declared = next(context.head.files([key.path])).declarations
-    values = [each.value for each in declared if (each.kind, each.owner) == ("key", key.owner)]
-    return len(values) > 2 and set(values) == {"true"}
 
 
 def _with_dependents(context: RuleContext) -> Iterator[NewValue]:
@@ -196,7 +129,7 @@ def _is_about(context: RuleContext, stated: StatedDefault, change: NewValue) -> 
     old = change.edit.old
     # A site's own settings lie above its pages.
     is_above = "/" in old.path and stated.place.path.startswith(f"{posixpath.dirname(old.path)}/")
-    if is_above and _may_be_a_choice(context, change.edit.new):
+    if is_above and may_be_a_choice(context.head, change.edit.new):
         return False
     if names := [name for name in stated.subjects if name.name == old.name]:
         return any(_means(context, name, change) for name in names)

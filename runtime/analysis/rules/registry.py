@@ -6,6 +6,7 @@ from docsfab.runtime.analysis.rules import (
     deprecations,
     files,
     lost_names,
+    node_modules,
     option_types,
     packaging,
     quotations,
@@ -13,6 +14,7 @@ from docsfab.runtime.analysis.rules import (
     unknown_keywords,
     unknown_names,
     versions,
+    wrong_defaults,
 )
 
 RULES = (
@@ -27,7 +29,7 @@ RULES = (
     files.include_shifted,
     versions.version_unsupported,
     versions.version_outdated,
-    packaging.import_broken,
+    node_modules.import_broken,
     packaging.dependency_required,
     packaging.dependency_dropped,
     quotations.quotation_outdated,
@@ -35,5 +37,5 @@ RULES = (
     unknown_names.lost_name,
     unknown_flags.flag_unknown,
     unknown_keywords.keyword_unknown,
-    defaults.default_wrong,
+    wrong_defaults.default_wrong,
 )

@@ -1,8 +1,8 @@
 """A page gives the project's program a flag that it does not have, whatever changed."""
 
 import re
-from collections.abc import Iterator
-from functools import cache, partial
+from collections.abc import Iterator, Sequence, Set
+from functools import cache, cached_property, partial
 from itertools import islice
 
 from docsfab.runtime.analysis.code.model import Declaration
@@ -13,72 +13,139 @@ from docsfab.runtime.analysis.rules.placeholders import PLACEHOLDER
 from docsfab.runtime.analysis.rules.rule import RuleContext, Violation, rule
 from docsfab.runtime.system.text.patterns import lazy_pattern
 
-# After one of these words, the rest of a command line belongs to another program.
-_HANDS_OVER = lazy_pattern(r"run|exec|x|shell|wrap|launch|with")
+# After one of these words, the rest of a command line may belong to another program.
+_RUNS_ANOTHER = lazy_pattern(r"run|exec|x|shell|wrap|launch|with")
 # Every argument parser has these without being told.
 _BUILT_IN_FLAGS = ("--help", "--version")
-_FEWEST_SIBLINGS = 3
-_LEAST_SHARE_KNOWN = 0.5
-_FOR_CONTRIBUTORS = r"(?i)agents|claude|contribut|develop|hacking|test"
+_FEWEST_FLAGS = 3
+# Of the flags that the manual gives a program, the share that the code must have: where a manifest
+# names the program, and where only those flags show that it is ours.
+_SHARE_OF_A_NAMED_PROGRAM = 0.5
+_SHARE_THAT_PROVES = 0.8
+_LISTS_TOOLS_FLAGS = r"(?i)agents|claude|contribut|develop|hacking|test"
 
 
 @rule(
     "flag-unknown", "error", "{program} has no flag `{flag}`.", "uses a flag that the program lacks"
 )
 def flag_unknown(context: RuleContext) -> Iterator[Violation]:
-    program_named = cache(partial(_program_named, context))
+    program_named = cache(partial(_Program, context))
     for path in context.original_lines:
         for name in context.references.flags_in(path):
-            flag = name.name
-            is_anyones = flag in _BUILT_IN_FLAGS or PLACEHOLDER.search(flag)
-            if is_anyones or not context.is_checked(name.place):
+            if not context.is_checked(name.place) or _is_anyones(name.name):
                 continue
-            word = "".join(name.command[:1]).rpartition("/")[2]
-            proof = (
-                _refuting_command(context, name, program_named(word))
+            word = name.command[0].rpartition("/")[2] if name.command else ""
+            if (
+                proof := program_named(word).refuting(name)
                 if word
                 else _refuting_list(context, name)
-            )
-            if proof:
-                fields = {"program": f"`{word}`" if word else "The program", "flag": flag}
+            ):
+                fields = {"program": f"`{word}`" if word else "The program", "flag": name.name}
                 yield Violation(name.place, (declaring_line(context.head, proof),), fields)
 
 
-def _refuting_command(
-    context: RuleContext, name: Name, program: Declaration | None
-) -> Declaration | None:
-    is_ours = program and _stays_in_the_program(name) and _has_its_command(context, name, program)
-    return program if program and is_ours and _lacks(context, name.name, program.path) else None
+class _Program:
+    """The first word of some command lines, and all the flags that the manual gives after it."""
+
+    def __init__(self, context: RuleContext, word: str) -> None:
+        self._context, self._word = context, word
+        declared = context.resolver.ownership.manifest_declarations
+        self._named = {
+            each.kind: each
+            for each in declared
+            if each.kind in ("program", "package")
+            if re.sub(r"/v\d+$", "", each.name).rpartition("/")[2] == word
+        }
+
+    def refuting(self, name: Name) -> Declaration | None:
+        """What shows that the flag is given to our program, if the code lacks it."""
+        if "--" in name.command or not (self._named or self._may_be_unnamed):
+            return None
+        near = next((each.path for each in self._named.values()), name.place.path)
+        if not _lacks(self._context, name.name, near) or not self._proof:
+            return None
+        if _runs_another(name):
+            alike = [each for each in self._flags if _runs_another(each)]
+        elif not self._has_command(name):
+            # The word is an argument, or else a plugin's command, with flags of its own.
+            alike = [e for e in self._flags if not _runs_another(e) and not self._has_command(e)]
+            if self._has_commands:
+                alike = [each for each in alike if _command_of(each) == _command_of(name)]
+        else:
+            # A subcommand with several flags, and none of them ours, only starts another program.
+            own = {each.name for each in self._flags if _command_of(each) == _command_of(name)}
+            is_passed_on = _command_of(name) and own - {name.name} and not self._known(own)
+            return None if is_passed_on else self._proof
+        return self._proof if self._are_ours({each.name for each in alike}, _FEWEST_FLAGS) else None
+
+    @property
+    def _may_be_unnamed(self) -> bool:
+        """Many builds have no manifest that names their program."""
+        return self._word not in COMMON_TOOLS and self._word.replace("-", "_").isidentifier()
+
+    @cached_property
+    def _flags(self) -> list[Name]:
+        flags = self._context.references.flags_after(self._word)
+        return [each for each in flags if "--" not in each.command and not _is_anyones(each.name)]
+
+    @cached_property
+    def _near(self) -> str:
+        places = (
+            *(each.path for each in self._named.values()),
+            *(f.place.path for f in self._flags),
+        )
+        return next(iter(places), "")
+
+    @cached_property
+    def _proof(self) -> Declaration | None:
+        """What shows that the project builds this program, and that its flags are in the code."""
+        context = self._context
+        flags = {each.name for each in self._flags if not _runs_another(each)}
+        anchor = self._named.get("program") or self._named.get("package")
+        if anchor is None:
+            if len(flags) <= _FEWEST_FLAGS + 1 or not self._are_ours(flags, _FEWEST_FLAGS + 1):
+                return None
+            declared = list(_declared(context, self._known(flags), self._near))
+            is_ours = len({each.name for each in declared}) > _FEWEST_FLAGS
+            return declared[0] if is_ours and context.head.spells(self._word, self._near) else None
+        if (
+            len(flags) <= _FEWEST_FLAGS
+            and anchor.kind == "program"
+            and self._word not in COMMON_TOOLS
+        ):
+            return anchor if _parses_flags(context, anchor) else None
+        if anchor.kind == "program" and self._are_ours(flags, 2 * _FEWEST_FLAGS):
+            return anchor
+        return anchor if _known_flag(context, flags, anchor.path) else None
+
+    @cached_property
+    def _has_commands(self) -> bool:
+        return any(_command_of(each) and self._has_command(each) for each in self._flags)
+
+    def _has_command(self, name: Name) -> bool:
+        head, command = self._context.head, _command_of(name)
+        if not command:
+            return True
+        is_declared = (each.kind == "command" for each in head.declarations(command, self._near))
+        return any(head.quoting(command, self._near)) or any(is_declared)
+
+    def _known(self, flags: Set[str]) -> list[str]:
+        return sorted(flag for flag in flags if not _lacks(self._context, flag, self._near))
+
+    def _are_ours(self, flags: Set[str], fewest: int) -> bool:
+        """One of them is in question, and so does not count."""
+        return len(self._known(flags)) >= max(fewest, _SHARE_THAT_PROVES * (len(flags) - 1))
 
 
 def _refuting_list(context: RuleContext, name: Name) -> Declaration | None:
     """For the one unknown flag in a list of ours. Several are more likely a library's."""
     page = name.place.path
-    is_listed = name.is_entry and len(name.siblings) >= _FEWEST_SIBLINGS
+    is_listed = name.is_entry and len(name.siblings) >= _FEWEST_FLAGS
     # A page for contributors lists the flags of tests and tools too.
-    if not is_listed or re.search(_FOR_CONTRIBUTORS, page) or not _lacks(context, name.name, page):
+    if not is_listed or re.search(_LISTS_TOOLS_FLAGS, page) or not _lacks(context, name.name, page):
         return None
     is_alone = not any(_lacks(context, flag, page) for flag in name.siblings)
     return _known_flag(context, name.siblings, page) if is_alone else None
-
-
-def _program_named(context: RuleContext, word: str) -> Declaration | None:
-    """What shows that the project builds this program, and that its flags are in the code."""
-    declared = (
-        each
-        for each in context.resolver.ownership.manifest_declarations
-        if each.name.rpartition("/")[2] == word
-    )
-    own = {each.kind: each for each in declared if each.kind in ("program", "package")}
-    if not own:
-        return None
-    anchor = own.get("program") or own["package"]
-    flags = frozenset(
-        name.name for name in context.references.flags_after(word) if _stays_in_the_program(name)
-    )
-    if len(flags) <= _FEWEST_SIBLINGS and "program" in own and word not in COMMON_TOOLS:
-        return anchor if _parses_flags(context, anchor) else None
-    return anchor if _known_flag(context, flags, anchor.path) else None
 
 
 def _parses_flags(context: RuleContext, program: Declaration) -> bool:
@@ -93,13 +160,16 @@ def _parses_flags(context: RuleContext, program: Declaration) -> bool:
     return any(each.kind == "flag" for file in files for each in file.declarations)
 
 
-def _known_flag(context: RuleContext, flags: frozenset[str], near: str) -> Declaration | None:
+def _known_flag(context: RuleContext, flags: Set[str], near: str) -> Declaration | None:
     """One of these flags' declarations, if most of them are in the code."""
     known = sorted(flag for flag in flags if not _lacks(context, flag, near))
-    if len(known) < _LEAST_SHARE_KNOWN * (len(flags) - 1):
-        return None
-    declared = (each for flag in known[:8] for each in context.head.declarations(flag, near))
-    return next((each for each in declared if each.kind == "flag" and each.end), None)
+    is_enough = len(known) >= _SHARE_OF_A_NAMED_PROGRAM * (len(flags) - 1)
+    return next(_declared(context, known, near), None) if is_enough else None
+
+
+def _declared(context: RuleContext, flags: Sequence[str], near: str) -> Iterator[Declaration]:
+    declared = (each for flag in flags[:8] for each in context.head.declarations(flag, near))
+    return (each for each in declared if each.kind == "flag" and each.end)
 
 
 def _lacks(context: RuleContext, flag: str, near: str) -> bool:
@@ -109,18 +179,16 @@ def _lacks(context: RuleContext, flag: str, near: str) -> bool:
     return not (is_spelled or any(head.declarations(flag, near)))
 
 
-def _stays_in_the_program(name: Name) -> bool:
+def _is_anyones(flag: str) -> bool:
+    return flag in _BUILT_IN_FLAGS or PLACEHOLDER.search(flag) is not None
+
+
+def _command_of(name: Name) -> str:
+    """The word after the program, if it has the shape of a subcommand."""
+    return next(filter(re.compile(r"[a-z][a-z-]*").fullmatch, name.command[1:2]), "")
+
+
+def _runs_another(name: Name) -> bool:
     """In `shop run --fast tool --slow`, only the first flag is surely the shop's."""
-    words = [word for word in name.command[1:] if word == "--" or not word.startswith("-")]
-    return "--" not in words and not any(map(_HANDS_OVER.fullmatch, words[:-1]))
-
-
-def _has_its_command(context: RuleContext, name: Name, program: Declaration) -> bool:
-    """A subcommand that the code lacks is a plugin's or the user's, and so are its flags."""
-    first = "".join(name.command[1:2])
-    if not re.fullmatch(r"[a-z][a-z-]*", first):
-        return True
-    declared = context.head.declarations(first, program.path)
-    return any(each.kind == "command" for each in declared) or any(
-        context.head.quoting(first, program.path)
-    )
+    words = [word for word in name.command[1:] if not re.match(r"-|\d", word)]
+    return any(map(_RUNS_ANOTHER.fullmatch, words[:-1]))

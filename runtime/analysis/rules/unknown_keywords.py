@@ -1,6 +1,5 @@
 """An example passes a named argument that the function does not take, whatever changed."""
 
-import re
 from collections.abc import Iterator, Sequence
 
 from docsfab.runtime.analysis.code.examples.keywords import Keywords, union
@@ -13,6 +12,7 @@ from docsfab.runtime.analysis.references.meanings import Meaning, Missing
 from docsfab.runtime.analysis.rules.evidence import line_of
 from docsfab.runtime.analysis.rules.placeholders import PLACEHOLDER
 from docsfab.runtime.analysis.rules.rule import RuleContext, Violation, rule
+from docsfab.runtime.analysis.rules.unknown_inputs import invented_inputs
 
 
 @rule(
@@ -28,6 +28,7 @@ def keyword_unknown(context: RuleContext) -> Iterator[Violation]:
         for position, step in enumerate(expression.steps):
             if step.arguments and (step.arguments.keywords or step.arguments.options):
                 yield from _Call(context, expression, position).violations()
+    yield from invented_inputs(context)
 
 
 class _Call:
@@ -54,9 +55,11 @@ class _Call:
                 is_certain = accepted.is_complete and callee.is_exact
                 if is_certain or self._is_invented(keyword):
                     yield self._violation(callee, "argument", keyword)
+        lists_keys, holds = self._chains.syntax.lists_keys, self._context.references.holds
         for position, key in options:
-            functions = self._functions(callee)
-            if functions and all(self._lists_keys(each, position) for each in functions):
+            if lists_keys and lists_keys(
+                self._context.head, self._functions(callee), position, holds
+            ):
                 yield self._violation(callee, "option", key)
 
     def _is_checked(self, word: Word) -> bool:
@@ -122,24 +125,6 @@ class _Call:
                 members_of(each).nearest("constructor") if "type" in each.traits else [each]
             )
         ]
-
-    def _lists_keys(self, function: Declaration, position: int) -> bool:
-        """Whether the parameter lists its keys: in its type, or by unpacking them."""
-        parameters = function.parameters or ()
-        slots = [each for each in parameters if each.traits.isdisjoint(("keyword", "open"))]
-        if position >= len(slots) or any(each.traits & {"rest", "open"} for each in parameters):
-            return False
-        slot = slots[position]
-        if any(
-            "keyword" in each.traits and slot.start <= each.start < slot.end for each in parameters
-        ):
-            return True
-        if re.fullmatch(r": \{[^\[&|]*\}", slot.type):
-            return True
-        listed = self._chains.type_named(slot.type, slot.path)
-        if listed is None or self._context.references.holds(self._chains.syntax.extends_types):
-            return False
-        return not any(self._context.head.members_of(each).is_open for each in listed.declarations)
 
     def _violation(self, callee: Meaning, noun: str, word: Word) -> Violation:
         function = callee.declarations[0]

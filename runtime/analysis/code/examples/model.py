@@ -51,3 +51,12 @@ class Variable(NamedTuple):
     value: Chain = ()
     # The type that it is declared with.
     type: Chain = ()
+
+
+class Invocation(NamedTuple):
+    """A use of something that takes inputs by name, such as a Terraform module or an action."""
+
+    target: str
+    # Where it lies in its repository. A path that starts with a dot is one in this repository.
+    folder: str
+    inputs: tuple[Word, ...]

@@ -18,10 +18,8 @@ from docsfab.runtime.analysis.code.language import Language
 from docsfab.runtime.analysis.code.model import SourceFile, Unparsable
 from docsfab.runtime.analysis.code.registry import part_of
 from docsfab.runtime.analysis.code.syntax import Node, parse, parts_of, span_of
-from docsfab.runtime.analysis.code.vocabulary import blank
+from docsfab.runtime.analysis.code.vocabulary import blank_fences
 
-# Fences, the marks of a quotation, and those of a diff, whose removed lines are no code.
-_NOT_CODE = re.compile(r"(?m)^[ \t>]*(?:```|~~~).*|^(?: ?>(?!>>))+(?= |$)|^\+|^-(?!-).*")
 _KEY = re.compile(r"""["':]?([A-Za-z_$][\w$]*+)["']?\s*+(?::(?!:)|=(?!=)|$)""")
 _LONGEST_EXAMPLE = 20_000
 _LONGEST_CHAIN = 100
@@ -46,7 +44,7 @@ class Example:
             self._bindings.setdefault(binding.kind, []).append(binding)
         # The links that lie within a chain that has been read.
         self._inner: set[tuple[int, int]] = set()
-        code = _NOT_CODE.sub(lambda found: blank(found[0]), text[:_LONGEST_EXAMPLE])
+        code = blank_fences(text[:_LONGEST_EXAMPLE])
         file = SourceFile(f"example.{language.examples and language.examples.ending}", code)
         try:
             self._root: Node | None = parse(file, self.syntax.prepare(code))

@@ -1,7 +1,7 @@
 """What a language's `examples` module says of its grammar, and of how its calls work."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from docsfab.runtime.analysis.code.codebase import Codebase
@@ -52,8 +52,6 @@ class ExampleSyntax(NamedTuple):
     platform_types: str = ""
     # Whether assigning to any member creates it.
     has_ad_hoc_members: bool = False
-    # What a manual says where it has its readers add keys to the project's types of options.
-    extends_types: str = ""
     # Whether declaring a type may only add to another project's.
     reopens_types: bool = False
     # Whether other projects may add methods to a type, and functions may share a name.
@@ -63,6 +61,11 @@ class ExampleSyntax(NamedTuple):
     is_closed: Callable[[Codebase, Declaration], bool] | None = None
     # Whether a function takes any named argument although no parameter of it is `open`.
     takes_any_keyword: Callable[[Declaration], bool] = lambda _: False
+    # Whether these overloads list every key of the object literal at a position. The last
+    # argument tells whether the manual has a text.
+    lists_keys: (
+        Callable[[Codebase, Sequence[Declaration], int, Callable[[str], bool]], bool] | None
+    ) = None
     keywords: Callable[[Codebase, Declaration], Keywords | None] = listed_keywords
 
 

@@ -281,6 +281,35 @@ PROJECTS = {
         Items().map { $0 }
         """,
     ),
+    "hcl": (
+        {"variables.tf": 'variable "name" {}\nvariable "max_items" {}\n'},
+        """
+        module "shop" {
+          source    = "acme/shop/aws"
+          version   = "1.0"
+          name      = "a"
+          max_items = 2
+          «turbo»     = true
+        }
+        module "network" {
+          source = "acme/network/aws"
+          name   = "a"
+          cidr   = "b"
+        }
+        """,
+    ),
+    "yaml": (
+        {"action.yml": "inputs:\n  token: {}\n  max-items: {}\n"},
+        """
+        - uses: actions/checkout@v4
+          with: {token: a, ref: b}
+        - uses: acme/shop@v1
+          with:
+            token: a
+            max-items: 2
+            «turbo»: true
+        """,
+    ),
     "cpp": (
         {
             "include/shop.hpp": """

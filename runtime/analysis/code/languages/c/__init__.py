@@ -8,7 +8,7 @@ LANGUAGE = Language(
     dict.fromkeys(("cpp", "c", "h", "cc", "cxx", "hpp", "hh", "hxx", "ipp", "inl"), "cpp"),
     f"{QUOTED}|{SLASH_COMMENT}",
     examples=Examples(("cpp", "c++", "cxx", "c"), "cpp", "#include", "class", ()),
-    tests=r"(?:test[_-].*|.*[_.-](?:unit)?tests?)\.(?:c|cc|cpp|cxx)",
+    tests=r"(?:test[_-].*|(?:.*[_.-])?(?:unit)?tests?)\.(?:c|cc|cpp|cxx)",
     internal=r"(?:^|[/_-])(?:internal|details?|impl|private)[/_.-]",
     entry_points=r"(?:.*/)?include/.*|[^/]+\.h\w*",
     dynamic_members=r"(?m)^\s*[A-Z_]{4,}\(|operator ?->",

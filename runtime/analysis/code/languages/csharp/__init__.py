@@ -18,6 +18,7 @@ LANGUAGE = Language(
     tests=r".*Tests\.cs",
     tooling=r".*\.(?:sln|slnx|DotSettings|ruleset)|global\.json|(?i:nuget\.config)",
     internal=r"(?:^|/)Internals?/",
+    switches=r"\bbool \w+ \{ get; (?:set|init); \}\Z|Option<bool>",
     dynamic_members=r"\bpartial\b",
     plain_bases=("object", "IDisposable"),
 )

@@ -11,5 +11,6 @@ LANGUAGE = Language(
     tests=r".*_test\.go",
     tooling=r"go\.sum",
     internal=r"(?:^|/)(?:internal|cmd)/|(?:^|/)main\.go$",
+    switches=r"\A\w+ +bool\b",
     directives=("//go:",),
 )

@@ -10,6 +10,7 @@ LANGUAGE = Language(
     manifests=("pom.xml", "build.gradle", "build.gradle.kts"),
     tooling=r"gradlew(?:\.bat)?|mvnw(?:\.cmd)?|gradle-wrapper\.properties",
     internal=r"/(?:internal|impl)/",
+    switches=r"\bboolean \w+;",
     dynamic_members=r"@(?:Data|Getter|Setter|Value|Builder)\b|\benum \w",
     plain_bases=("Object", "Serializable", "Cloneable"),
 )

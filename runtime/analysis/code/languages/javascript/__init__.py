@@ -25,6 +25,9 @@ LANGUAGE = Language(
     r"|webpack|tsup|babel|postcss|tailwind|next)\.conf[\w.-]*\.\w+",
     internal=r"(?:^|/)(?:internal/|scripts/|_[a-z]\w*[/.])",
     entry_points=r"(?:(?:src|source|lib|dist)/)*index\.(?:d\.)?[cm]?[jt]s",
+    libraries=r"""(?:require\(|from |import\()["']([@a-z][\w@/.-]*+)["']""",
+    stubs=(".d.ts", ".d.mts", ".d.cts"),
+    switches=r"""type: ["']boolean|\A\w+\?: boolean\Z""",
     dynamic_members=r"new Proxy\(|\[\w+: string\]|Object\.assign\(this|this\[\w+\] = "
     # A mixin, and a type that is put together from others.
     r"|extends [a-z_$][\w$]*[ (]|\} *[&|]|\[\w+ in |\Atype [^=]+= [a-z(]",

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from docsfab.runtime.analysis.code.codebase import Codebase
 from docsfab.runtime.analysis.code.examples.model import Import
 from docsfab.runtime.analysis.code.examples.syntax import Binding, ExampleSyntax, start_of
+from docsfab.runtime.analysis.code.languages.javascript.options import lists_keys
 from docsfab.runtime.analysis.code.model import Declaration
 from docsfab.runtime.analysis.code.syntax import Node, child, parts_of, text_of
 from docsfab.runtime.analysis.code.vocabulary import blank
@@ -42,7 +43,7 @@ def _listed(name: Node, alias: str, package: str) -> Import:
 
 def _is_closed(code: Codebase, type_: Declaration) -> bool:
     """Any package may add to an interface, and any object may implement it."""
-    source = next(code.files([type_.path])).source_of(type_)
+    source = code.file(type_.path).source_of(type_)
     return not (source.startswith(("interface", "type")) or code.members_of(type_).is_open)
 
 
@@ -67,7 +68,7 @@ SYNTAX = ExampleSyntax(
     imports={"import_statement": _imports, "variable_declarator": _requires},
     unwraps="await_expression",
     wrappers="Promise",
-    transparent="Partial|Readonly|Required",
+    transparent="Readonly",
     ignored="type_arguments optional_chain",
     options="object",
     prepare=_without_markup,
@@ -77,6 +78,6 @@ SYNTAX = ExampleSyntax(
     "Promise Request Response Set Storage URL WebSocket Worker fetch",
     has_ad_hoc_members=True,
     is_closed=_is_closed,
-    extends_types="declare module",
+    lists_keys=lists_keys,
     has_overloads=True,
 )

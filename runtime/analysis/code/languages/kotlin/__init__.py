@@ -15,6 +15,7 @@ LANGUAGE = Language(
     f"{TRIPLE_QUOTED}|{QUOTED}|{SLASH_COMMENT}",
     examples=Examples(("kotlin", "kt"), "kt", "", "fun|class|interface"),
     internal=r"/(?:internal|impl)/",
+    switches=r"\.flag\(\)",
     dynamic_members=r"\b(?:data|enum) class\b",
     plain_bases=("Any",),
 )

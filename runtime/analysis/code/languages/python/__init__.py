@@ -1,6 +1,7 @@
 """Python."""
 
 import re
+import sys
 
 from docsfab.runtime.analysis.code.language import HASH_STYLE, Examples, Language
 
@@ -29,6 +30,11 @@ LANGUAGE = Language(
     internal=r"(?:^|/)_[a-z]\w*[/.]|(?:^|/)(?:internal|scripts|tools)/",
     entry_points=r"(?:(?:src|lib)/)?\w+(?:/__init__)?\.pyi?",
     module_name=module_name,
+    libraries=r"(?m)^[ \t]*+(?:from (?=\S+ import )|import (?=\S+(?: as \w+)?$))([A-Za-z]\w*+)",
+    standard_library=sys.stdlib_module_names,
+    stubs=(".pyi",),
+    has_optional_dependencies=True,
+    switches=r"store_true|is_flag=True",
     has_docstrings=True,
     beyond_grammar=r"\n(?:[ \t]{200}|(?: *+\t){25})",
     shows_comments=r"__doc__|getdoc\(|@[\w.]*(?:command|group|callback)\b|typer\.run|Fire\(",

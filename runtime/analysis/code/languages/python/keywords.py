@@ -25,14 +25,25 @@ def accepted_keywords(code: Codebase, callee: Declaration, depth: int = 0) -> Ke
         return _of_class(code, callee, depth)
     if callee.parameters is None:
         return None
-    file = next(code.files([callee.path]))
+    file = code.file(callee.path)
     # A decorator may take arguments of its own.
     is_wrapped = _PLAIN_DECORATORS.sub("", file.source_of(callee)).lstrip().startswith("@")
     own = Keywords(frozenset(each.name for each in callee.parameters), not is_wrapped)
     if rest := next((each for each in callee.parameters if "open" in each.traits), None):
+        if _is_covered(code, file, callee):
+            return own._replace(is_complete=False)
         further = union(_passed_on(code, file, callee, rest, depth + 1))
         return union([own._replace(is_complete=False), further])
     return own
+
+
+def _is_covered(code: Codebase, file: SourceFile, function: Declaration) -> bool:
+    """Whether other overloads tell what its `**` takes: the body, or signatures that list all."""
+    stubs = [d for d in code.overloads(function) if re.match(r"@[\w.]*overload", file.source_of(d))]
+    if function in stubs:
+        return len(stubs) < len(code.overloads(function))
+    parameters = (part for each in stubs for part in each.parameters or ())
+    return bool(stubs) and not any("open" in part.traits for part in parameters)
 
 
 def _of_class(code: Codebase, type_: Declaration, depth: int) -> Keywords | None:

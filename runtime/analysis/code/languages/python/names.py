@@ -9,7 +9,7 @@ from docsfab.runtime.analysis.code.codebase import Codebase
 from docsfab.runtime.analysis.code.model import ANY_NAME, Absent, Declaration, SourceFile
 from docsfab.runtime.analysis.code.roles import role_of
 
-Answer = Declaration | Absent | None
+Lookup = Declaration | Absent | None
 _DYNAMIC_MODULE = re.compile(
     r"(?m)^def __getattr__|__getattr__\b.*=|globals\(\)|sys\.modules|__path__|locals\(\)"
 )
@@ -21,7 +21,7 @@ _MOST_STEPS = 12
 class Names:
     def __init__(self, code: Codebase) -> None:
         self._code = code
-        self._answers: dict[str, Answer] = {}
+        self._answers: dict[tuple[str, int], Lookup] = {}
 
     @cached_property
     def _packages(self) -> dict[str, list[str]]:
@@ -35,21 +35,24 @@ class Names:
                 packages.setdefault(name, []).append(folder)
         return packages
 
-    def lookup(self, dotted: str, steps: int = 0) -> Answer:
+    def lookup(self, dotted: str, steps: int = 0, modules: int = 1) -> Lookup:
+        """So many of its first names are surely modules, as in an import statement."""
         parts = dotted.split(".")
         # Two packages of one name share a namespace, or we cannot tell which is meant.
         is_own = len(self._packages.get(parts[0], ())) == 1
         if steps > _MOST_STEPS or not is_own or not all(map(str.isidentifier, parts)):
             return None
-        if dotted not in self._answers:
+        if (key := (dotted, modules)) not in self._answers:
             # Modules may import one another in a circle.
-            self._answers[dotted] = None
-            self._answers[dotted] = self._follow(parts, steps)
-        return self._answers[dotted]
+            self._answers[key] = None
+            self._answers[key] = self._follow(parts, steps, modules)
+        return self._answers[key]
 
-    def _follow(self, parts: Sequence[str], steps: int) -> Answer:
+    def _follow(self, parts: Sequence[str], steps: int, modules: int) -> Lookup:
         place, used = self._packages[parts[0]][0], 1
-        while used < len(parts) and self._is_module(place, parts[used]):
+        while used < len(parts) and self._is_module(
+            place, parts[used], may_be_hidden=used >= modules
+        ):
             place, used = f"{place}/{parts[used]}", used + 1
         file = next(self._code.files([f"{place}/__init__.py", f"{place}.py"]), None)
         if file is None or used == len(parts):
@@ -63,7 +66,9 @@ class Names:
             if len(symbol.related) != 2 or not symbol.related[0]:
                 return None if members else symbol
             origin = _absolute(file, module, symbol.related[0])
-            found = self.lookup(".".join([origin, symbol.related[1], *members]), steps + 1)
+            found = self.lookup(
+                ".".join([origin, symbol.related[1], *members]), steps + 1, origin.count(".") + 1
+            )
             if members:
                 return found if found and found.name in members else None
             return found if isinstance(found, Declaration) else symbol
@@ -77,7 +82,7 @@ class Names:
             return None if is_spelled else member._replace(owner=f"{module}.{name}")
         return None if members[1:] else member
 
-    def _starred(self, file: SourceFile, module: str, rest: Sequence[str], steps: int) -> Answer:
+    def _starred(self, file: SourceFile, module: str, rest: Sequence[str], steps: int) -> Lookup:
         """A name that the module does not declare may come from `import *`."""
         is_sure = not (file.error_line or rest[0] in file.words or rest[0].startswith("__"))
         for star in file.by_name.get(ANY_NAME, ()):
@@ -89,14 +94,20 @@ class Names:
         is_sure = is_sure and not _DYNAMIC_MODULE.search(file.text)
         return Absent(module, rest[0], file.path, 1) if is_sure else None
 
-    def _is_module(self, folder: str, name: str) -> bool:
+    def _is_module(self, folder: str, name: str, *, may_be_hidden: bool) -> bool:
         place, paths = f"{folder}/{name}", self._code.snapshot.paths
         if not (self._code.under(place) or any(place + end in paths for end in _MODULE_ENDINGS)):
             return False
         # `from .app import app` in a package hides the module behind the object.
         package = next(self._code.files([f"{folder}/__init__.py"]), None)
-        imports = package.by_name.get(name, ()) if package else ()
-        return not any(each.related and each.related[0].endswith(f".{name}") for each in imports)
+        named = package.by_name.get(name, ()) if package and may_be_hidden else ()
+        return not any(
+            each.related[0].endswith(f".{name}")
+            if "imported" in each.traits
+            else each.kind == "symbol"
+            for each in named
+            if each.related or "imported" not in each.traits
+        )
 
 
 def _absolute(file: SourceFile, module: str, written: str) -> str:

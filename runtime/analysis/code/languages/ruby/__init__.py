@@ -15,6 +15,7 @@ LANGUAGE = Language(
     tooling=r"Gemfile|Rakefile|Appraisals|Guardfile",
     internal=r"(?:^|/)internal/",
     entry_points=r"lib/[\w-]+\.rb",
+    switches=r"type: :boolean",
     dynamic_members=r"method_missing|define_method|class_eval|instance_eval|delegat|Struct\.new",
     plain_bases=("Object",),
 )

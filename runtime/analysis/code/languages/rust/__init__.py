@@ -15,5 +15,6 @@ LANGUAGE = Language(
     tooling=r"(?:rustfmt|clippy)\.toml",
     internal=r"(?:^|/)(?:bin/|xtask/|main\.rs$|build\.rs$)",
     entry_points=r"src/lib\.rs",
+    switches=r"\w: bool\Z|SetTrue",
     dynamic_members=r"\A(?:pub )?(?:struct|enum|union) ",
 )

@@ -30,7 +30,7 @@ def _imports(statement: Node) -> Iterator[Import]:
 
 def _is_closed(code: Codebase, type_: Declaration) -> bool:
     """A trait or a macro gives methods that the type's own blocks do not list."""
-    own = next(code.files([type_.path]))
+    own = code.file(type_.path)
     above = re.split(r"[;}]\n", own.code[max(0, type_.start - 600) : type_.start])[-1]
     traits = re.findall(r"(\w+) *[,)]", " ".join(re.findall(r"derive\([^)]*\)", above)))
     for file in code.files(code.users(type_.name, type_.path)):

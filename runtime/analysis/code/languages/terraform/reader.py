@@ -18,7 +18,7 @@ def read(file: SourceFile) -> None:
     tree = SyntaxTree(file)
     for block in parts_of(child(tree.root, "body")):
         kind, name = child_text(block, "identifier"), child_text(block, "string_lit").strip('"')
-        facts = _attributes(block)
+        facts = attributes_of(block)
         if kind == "variable" and name:
             _read_variable(tree, block, name, facts)
         elif kind == "output" and name:
@@ -27,7 +27,7 @@ def read(file: SourceFile) -> None:
             _read_requirements(tree, block, facts)
 
 
-def _attributes(block: Node) -> dict[str, Node]:
+def attributes_of(block: Node) -> dict[str, Node]:
     attributes = (part for part in parts_of(child(block, "body")) if part.kind() == "attribute")
     return {child_text(each, "identifier"): parts_of(each)[-1] for each in attributes}
 
@@ -52,6 +52,6 @@ def _read_requirements(tree: SyntaxTree, block: Node, facts: dict[str, Node]) ->
         tree.add(version, "runtime", "Terraform", value=quoted_text(version.text()))
     for inner in parts_of(child(block, "body")):
         if child_text(inner, "identifier") == "required_providers":
-            for name, needs in _attributes(inner).items():
+            for name, needs in attributes_of(inner).items():
                 wanted = re.search(r'version\s*=\s*"([^"]*)"', needs.text())
                 tree.add(needs, "dependency", name, value=wanted[1] if wanted else None)

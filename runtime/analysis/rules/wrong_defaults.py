@@ -1,0 +1,110 @@
+"""A page states a default that the code refutes, whatever changed."""
+
+import posixpath
+from collections.abc import Iterator, Sequence
+
+from docsfab.runtime.analysis.code.defaults import Default, Setting
+from docsfab.runtime.analysis.code.model import Declaration
+from docsfab.runtime.analysis.code.values import literal
+from docsfab.runtime.analysis.code.vocabulary import is_distinctive, kebab, spellings_of
+from docsfab.runtime.analysis.references.entries import holds_options
+from docsfab.runtime.analysis.references.match import Match, is_code_entry
+from docsfab.runtime.analysis.references.model import Name, StatedDefault
+from docsfab.runtime.analysis.references.resolution import Status
+from docsfab.runtime.analysis.rules.evidence import declaring_line, describe
+from docsfab.runtime.analysis.rules.rule import RuleContext, Violation, rule
+from docsfab.runtime.analysis.rules.values import agrees, may_agree
+
+_FEWEST_SIBLINGS_KNOWN = 2
+
+
+@rule(
+    "default-wrong",
+    "error",
+    "The default of {what} is {value}, and not {stated}.",
+    "states a default that differs from the one in the code",
+)
+def default_wrong(context: RuleContext) -> Iterator[Violation]:
+    references = context.references
+    checked = (
+        each for page in context.original_lines.items() for each in references.defaults_in(*page)
+    )
+    statements = [each for each in checked if context.is_checked(each.place)]
+    # A default that the code used to work out may have become a literal.
+    for old, new in context.change.diff.edits:
+        was = literal(old.value)
+        if old.value and (was is None or was.kind == "nothing") and literal(new.value):
+            named = references.defaults(new.name)
+            statements += (each for each in named if any(n.name == new.name for n in each.subjects))
+    for stated in statements:
+        if (
+            stated.is_explicit
+            and stated.subjects
+            and (refuting := _refuting(context, stated, stated.subjects[0]))
+        ):
+            fields = {
+                "what": describe(refuting.declaration),
+                "value": refuting.value,
+                "stated": stated.value,
+            }
+            evidence = declaring_line(context.head, refuting.origin, of_value=True)
+            yield Violation(stated.place, (evidence,), fields)
+
+
+def _refuting(context: RuleContext, stated: StatedDefault, name: Name) -> Default | None:
+    """The default of what the name means, if all that it may mean have one other default."""
+    resolution = context.resolver.resolve(name, name.place.path)
+    if resolution.status is Status.FOREIGN:
+        return None
+    setting = Setting(context.head, name.name, name.place.path)
+    meant = setting.written_defaults(resolution.declarations)
+    if any(each.value is None for each in meant):
+        return None
+    is_owned = resolution.match is Match.OWNED
+    if meant and is_owned:
+        return _one_other(stated, meant)
+    # A default may also be filled in further on, under the same name.
+    related = [each for each in setting.declarations if context.concerns(name, each.path)]
+    known = [each for each in setting.written_defaults(related) if each.value]
+    if any(each.value and agrees(stated.value, each.value) for each in known):
+        return None
+    if meant and is_distinctive(name.name):
+        return _one_other(stated, meant)
+    # What follows rests on the absence of the stated value from the code around the name.
+    settings = list(filter(_is_a_setting, related))
+    if not (is_owned or _is_ours(context, name, settings)):
+        return None
+    if is_distinctive(name.name) and not name.name.startswith("-"):
+        settings = related
+    candidates = meant or setting.written_defaults(settings) or setting.implied_defaults(settings)
+    found = _one_other(stated, candidates)
+    return None if found is None or setting.is_written_near(stated.value) else found
+
+
+def _one_other(stated: StatedDefault, defaults: Sequence[Default]) -> Default | None:
+    if not defaults or any(d.value is None or may_agree(stated, d.value) for d in defaults):
+        return None
+    first = defaults[0].value
+    return (
+        defaults[0] if all(first and d.value and first.means(d.value) for d in defaults) else None
+    )
+
+
+def _is_a_setting(declaration: Declaration) -> bool:
+    is_a_field = declaration.kind in ("member", "parameter") and holds_options(declaration.owner)
+    is_a_constant = declaration.kind == "symbol" and "default" in declaration.name.lower()
+    return is_a_field or is_a_constant or declaration.kind in ("flag", "key", "variable")
+
+
+def _is_ours(context: RuleContext, name: Name, settings: Sequence[Declaration]) -> bool:
+    """A plain word must head its page, or stand among the names that the same file declares."""
+    if not settings or is_distinctive(name.name):
+        return bool(settings)
+    stem = posixpath.splitext(posixpath.basename(name.place.path))[0]
+    if is_code_entry(name) and kebab(stem) == kebab(name.name):
+        return True
+    enough = max(_FEWEST_SIBLINGS_KNOWN, len(name.siblings) / 2)
+    return name.is_entry and any(
+        sum(not file.words.isdisjoint(spellings_of(each)) for each in name.siblings) >= enough
+        for file in context.head.files({each.path for each in settings})
+    )
