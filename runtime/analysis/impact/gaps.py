@@ -123,7 +123,7 @@ def _without_supporting_types(
 ) -> list[list[Declaration]]:
     """A new function or field stands for the new types in its signature, and so for theirs."""
     types = {one.name: one for one, *_ in groups if "type" in one.traits}
-    users = [one for one, *_ in groups if one.name not in types]
+    users = [one for one, *_ in groups if one.name not in types and one.kind != "parameter"]
     supporting = set()
     while users and types:
         user = users.pop()
