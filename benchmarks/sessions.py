@@ -98,7 +98,7 @@ def starting(checkout, roots):
         report(f"Key echo while it opens, {name}", every, 16, against="one frame", by=p99)
 
 
-if __name__ == "__main__":
+def main():
     with scratch() as folder:
         os.environ.update(MODEL_ID="unused", MODEL_BASE_URL="http://127.0.0.1:1/v1")
         checkout = Checkout.create(folder / "repo", {"README.md": "# Tool\n"})
@@ -111,3 +111,7 @@ if __name__ == "__main__":
             "a 50 MB transcript": fill(folder / "long", digest, 1, LONG_BYTES // len(TURN) + 1),
         }
         starting(checkout, roots)
+
+
+if __name__ == "__main__":
+    main()

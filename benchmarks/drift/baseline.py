@@ -4,8 +4,6 @@ Flags each doc line with a code-like token that occurs (as a whole word) in the
 base code and nowhere in the head code. Prints {"findings": [...]} for the scorer.
 """
 
-from __future__ import annotations
-
 import argparse
 import io
 import json
@@ -20,7 +18,6 @@ HISTORY = re.compile(
     re.IGNORECASE,
 )
 CODE = re.compile(r"^(?!docs?/).*\.(pyi?|[cm]?[jt]sx?|json|toml|cfg|ini|ya?ml|sh)$")
-TESTS = re.compile(r"(^|/)(tests?|testing|t)/")
 TOKEN = re.compile(r"(?<![\w-])--[a-z][\w-]*|[A-Za-z_]\w*")
 SHAPE = re.compile(r"^--|_|[a-z][A-Z]|[A-Z]{2}[a-z]|[A-Z]\d")  # flag, snake, camel, E123
 SPAN = re.compile(r"`+[^`]+`+|^\s*\.\. [\w:]+:: .*|\w+\(|\w+(?:\.\w+)+")  # marked as code
@@ -36,12 +33,9 @@ def files(repo: str, revision: str) -> dict[str, str]:
         }
 
 
-def code_tokens(tree: dict[str, str], skip_tests: bool) -> set[str]:
+def code_tokens(tree: dict[str, str]) -> set[str]:
     return {
-        token
-        for path, text in tree.items()
-        if CODE.search(path) and not (skip_tests and TESTS.search(path))
-        for token in TOKEN.findall(text)
+        token for path, text in tree.items() if CODE.search(path) for token in TOKEN.findall(text)
     }
 
 
@@ -55,10 +49,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     for name in ("repo", "base", "head"):
         parser.add_argument(name)
-    parser.add_argument("--skip-tests", action="store_true", help="do not count tests as code")
     args = parser.parse_args()
     base, head = files(args.repo, args.base), files(args.repo, args.head)
-    gone = code_tokens(base, args.skip_tests) - code_tokens(head, args.skip_tests)
+    gone = code_tokens(base) - code_tokens(head)
     findings = [
         {"path": path, "line": number, "tokens": sorted(tokens)}
         for path, text in sorted(head.items())

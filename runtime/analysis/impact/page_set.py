@@ -13,7 +13,7 @@ from docsfab.runtime.analysis.pages.page_status import (
 )
 from docsfab.runtime.analysis.pages.reading import Page, read_pages
 from docsfab.runtime.analysis.pages.scope import PageScope
-from docsfab.runtime.system.git.repository import Repository, join_paths, split_paths
+from docsfab.runtime.system.git.repository import Repository
 from docsfab.runtime.system.git.snapshots import Snapshot
 
 
@@ -52,8 +52,5 @@ def generated_among(
     """By a notice in the page, the project's settings or the repository's attributes."""
     generated = {path for path, text in texts.items() if scope.is_generated(path, text)}
     if repository and texts:
-        request = ("check-attr", "-z", "--stdin", "linguist-generated")
-        fields = split_paths(repository.output(*request, stdin=join_paths(list(texts))))
-        marks = zip(fields[::3], fields[2::3], strict=True)
-        generated.update(path for path, value in marks if value in ("set", "true"))
+        generated.update(repository.attributes_set(list(texts), "linguist-generated"))
     return generated

@@ -12,7 +12,7 @@ from docsfab.runtime.analysis.pages.scope import PageScope, is_set_aside, markup
 from docsfab.runtime.state.checkout.boundary import edge_of, ignored_among, relative_path
 from docsfab.runtime.state.checkout.changes import FileWrite
 from docsfab.runtime.system.credentials.masking import MASK, mask
-from docsfab.runtime.system.git.repository import Repository, join_paths, split_paths
+from docsfab.runtime.system.git.repository import Repository
 from docsfab.runtime.system.git.snapshots import WorkingSnapshot
 from docsfab.runtime.system.refusal import Refusal
 from docsfab.runtime.system.settings.limits import Limits
@@ -106,13 +106,8 @@ class WriteRules:
         }
         paths = [path for path in paths if path not in faults]
         faults |= dict.fromkeys(ignored_among(self.repository, paths), "is ignored by git")
-        names = ("linguist-generated", "linguist-vendored")
-        request = ("check-attr", "-z", "--stdin", *names)
-        fields = iter(split_paths(self.repository.output(*request, stdin=join_paths(paths))))
-        for path, name, value in zip(fields, fields, fields, strict=True):
-            if value in ("set", "true"):
-                faults[path] = f"is marked {name}"
-        return faults
+        marked = self.repository.attributes_set(paths, "linguist-generated", "linguist-vendored")
+        return faults | {path: f"is marked {name}" for path, name in marked.items()}
 
     def _parts(self, path: str, data: bytes | None) -> Iterator[tuple[str, str]]:
         if data and (markup := markup_of(path)):

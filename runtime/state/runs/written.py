@@ -1,4 +1,8 @@
-"""Which pages of a checkout hold what a run wrote there."""
+"""Which pages of a checkout hold what a run wrote there.
+
+A run in a session journals its writes in that session's transcript, which other commands do not
+read. So its record keeps their digests too.
+"""
 
 from collections.abc import Sequence
 from contextlib import suppress

@@ -174,6 +174,13 @@ class Repository:
         )
         return next(existing, None)
 
+    def attributes_set(self, paths: Sequence[str], *names: str) -> dict[str, str]:
+        """For each path that `.gitattributes` gives any of these attributes, the last of them."""
+        request = ("check-attr", "-z", "--stdin", *names)
+        fields = iter(split_paths(self.output(*request, stdin=join_paths(paths))))
+        marks = zip(fields, fields, fields, strict=True)
+        return {path: name for path, name, value in marks if value in ("set", "true")}
+
     def working_paths(self, *under: str) -> list[str]:
         """Tracked files that exist, and untracked ones that are not ignored."""
         return sorted(self.working_listing(*under, flags="d").existing)
