@@ -48,15 +48,15 @@ def _dispatch(words: list[str]) -> int:
 
 
 def _overview(words: list[str]) -> int:
-    match words:
-        case [] | ["-h" | "--help" | "help"] | ["-h" | "--help", *_]:
-            print(overview())
-        case ["help", name] if name in COMMANDS:
-            return _dispatch([name, "--help"])
-        case ["--version", *_]:
-            from importlib.metadata import version
+    first, *rest = words or ["--help"]
+    if first == "help" and rest:
+        return _dispatch([rest[0], "--help"])
+    if first in ("-h", "--help", "help"):
+        print(overview())
+    elif first == "--version":
+        from importlib.metadata import version
 
-            print(f"docsfab {version('docsfab')}")
-        case ["help", word, *_] | [word, *_]:
-            raise unknown_command(word)
+        print(f"docsfab {version('docsfab')}")
+    else:
+        raise unknown_command(first)
     return Exit.DONE
