@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence, Set
 from functools import cache, cached_property, partial
 from itertools import islice
 
+from docsfab.runtime.analysis.code.idioms.flags import KEEPS_UNKNOWN_FLAGS
 from docsfab.runtime.analysis.code.model import Declaration
 from docsfab.runtime.analysis.references.command_lines import COMMON_TOOLS
 from docsfab.runtime.analysis.references.model import Name
@@ -18,6 +19,8 @@ _RUNS_ANOTHER = lazy_pattern(r"run|exec|x|shell|wrap|launch|with")
 # Every argument parser has these without being told.
 _BUILT_IN_FLAGS = ("--help", "--version")
 _FEWEST_FLAGS = 3
+# A manual that gives more than this, mostly unknown to the code, describes another's parser.
+_MOST_FLAGS_IN_DOUBT = 8
 # Of the flags that the manual gives a program, the share that the code must have: where a manifest
 # names the program, and where only those flags show that it is ours.
 _SHARE_OF_A_NAMED_PROGRAM = 0.5
@@ -74,8 +77,9 @@ class _Program:
         else:
             # A subcommand with several flags, and none of them ours, only starts another program.
             own = {each.name for each in self._flags if _command_of(each) == _command_of(name)}
-            is_passed_on = _command_of(name) and own - {name.name} and not self._known(own)
-            return None if is_passed_on else self._proof
+            is_many = len(own) > _FEWEST_FLAGS or (len(own) > 1 and self._passes_flags_on)
+            is_anothers = _command_of(name) and is_many and not self._known(own)
+            return None if is_anothers else self._proof
         return self._proof if self._are_ours({each.name for each in alike}, _FEWEST_FLAGS) else None
 
     @property
@@ -108,15 +112,21 @@ class _Program:
             declared = list(_declared(context, self._known(flags), self._near))
             is_ours = len({each.name for each in declared}) > _FEWEST_FLAGS
             return declared[0] if is_ours and context.head.spells(self._word, self._near) else None
-        if (
-            len(flags) <= _FEWEST_FLAGS
-            and anchor.kind == "program"
-            and self._word not in COMMON_TOOLS
-        ):
-            return anchor if _parses_flags(context, anchor) else None
-        if anchor.kind == "program" and self._are_ours(flags, 2 * _FEWEST_FLAGS):
+        if _known_flag(context, flags, anchor.path):
             return anchor
-        return anchor if _known_flag(context, flags, anchor.path) else None
+        if anchor.kind != "program" or self._word in COMMON_TOOLS:
+            return None
+        # A reader may miss the declarations of flags that the code plainly spells.
+        if len(self._known(flags)) > max(_FEWEST_FLAGS, _SHARE_OF_A_NAMED_PROGRAM * len(flags)):
+            return anchor
+        may_be_a_wrapper = len(flags) > _FEWEST_FLAGS and (
+            self._passes_flags_on or len(flags) > _MOST_FLAGS_IN_DOUBT
+        )
+        return anchor if not may_be_a_wrapper and _parses_flags(context, anchor) else None
+
+    @cached_property
+    def _passes_flags_on(self) -> bool:
+        return any(any(self._context.head.users(word, self._near)) for word in KEEPS_UNKNOWN_FLAGS)
 
     @cached_property
     def _has_commands(self) -> bool:

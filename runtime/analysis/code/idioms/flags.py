@@ -9,6 +9,11 @@ from docsfab.runtime.analysis.code.model import SourceFile
 from docsfab.runtime.analysis.code.values import quoted_text, quoted_texts
 from docsfab.runtime.system.text.patterns import lazy_pattern
 
+# How libraries are told to keep the flags that they do not know, for another program.
+KEEPS_UNKNOWN_FLAGS = (
+    *("parse_known_args", "ignore_unknown_options", "allowUnknownOption", "allowUnknownOptions"),
+    *("DisableFlagParsing", "SkipFlagParsing", "trailing_var_arg", "external_subcommand"),
+)
 # The names that libraries give to the facts about a flag.
 _SPELLINGS = ("names", "name", "aliases", "alias", "addalias", "template")
 _DEFAULTS = ("default", "defaultvalue", "defaultval", "defaultstr", "defaultsto", "defaultvaluet")
