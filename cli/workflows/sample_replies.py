@@ -10,6 +10,7 @@ from docsfab.runtime.system.settings.model import ModelSettings
 _PAGE = "docs/guide.md"
 _LAST_ROW_END = "(default: 30). |"
 _EDIT = {
+    "why": "The option is new.",
     "path": _PAGE,
     "old_text": _LAST_ROW_END,
     "new_text": f"{_LAST_ROW_END}\n| `--output FILE` | Saves the page in FILE. |",

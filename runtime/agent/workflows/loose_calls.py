@@ -22,7 +22,7 @@ def with_plain_calls(reply: ModelReply, tools: Sequence[ToolDefinition]) -> Mode
     written = _written_calls(reply.text) if not reply.calls and reply.stop == "end" else ()
     if written and all(call.name in known for call in written):
         reply = replace(reply, text="", calls=written, provider_state="")
-    calls = (_renamed(call, known.get(call.name, ())) for call in reply.calls)
+    calls = (_completed(call, known.get(call.name, ())) for call in reply.calls)
     return replace(reply, calls=tuple(calls))
 
 
@@ -43,11 +43,13 @@ def _written_calls(text: str) -> tuple[ToolCall, ...]:
     return tuple(calls)
 
 
-def _renamed(call: ToolCall, wanted: Container[str]) -> ToolCall:
+def _completed(call: ToolCall, wanted: Container[str]) -> ToolCall:
     given = call.parsed_arguments() or {}
     meant = {
         name: given[others[0]]
         for name, usual in _OTHER_NAMES.items()
         if name in wanted and name not in given and len(others := [*given.keys() & usual]) == 1
     }
+    if given and "why" in wanted and not isinstance(given.get("why"), str):
+        meant["why"] = ""
     return replace(call, arguments=json.dumps(given | meant)) if meant else call

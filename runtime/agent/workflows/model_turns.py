@@ -1,6 +1,6 @@
 """Runs one turn of the writer or the verifier through the turn loop, unseen and unrecorded."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -70,18 +70,27 @@ class RunModel:
 
 @dataclass
 class _Calling:
-    """Takes calls in a loose form too, and can make the first reply one."""
+    """Takes calls in a loose form too, and asks again if words come where a call is due.
+
+    A call is not forced from the start, since that keeps some models from reasoning first.
+    """
 
     model: Model
-    must_call: bool
+    # The tools of which one has to be called before the turn may end.
+    due: Collection[str]
 
     @property
     def settings(self) -> ModelSettings:
         return self.model.settings
 
     async def reply(self, prompt: Prompt, listener: Listener | None = None) -> ModelReply:
-        prompt, self.must_call = replace(prompt, must_call=self.must_call), False
-        return with_plain_calls(await self.model.reply(prompt, listener), prompt.tools)
+        reply = with_plain_calls(await self.model.reply(prompt, listener), prompt.tools)
+        if self.due and not reply.calls and reply.text.strip() and reply.stop == "end":
+            self.due = ()
+            return await self.reply(replace(prompt, must_call=True), listener)
+        if any(call.name in self.due for call in reply.calls):
+            self.due = ()
+        return reply
 
 
 @dataclass
@@ -114,19 +123,13 @@ class _Unrecorded:
 
 
 async def take_turn(
-    model: Model,
-    limits: Limits,
-    system: str,
-    text: str,
-    tools: Sequence[Tool[Any]],
-    *,
-    must_call: bool = False,
+    model: Model, limits: Limits, system: str, text: str, tools: Sequence[Tool[Any]]
 ) -> ModelReply:
     """The last reply. Raises TopicFailed."""
     record = _Unrecorded()
     setup = AgentSetup(
         mask(system),
-        _Calling(model, must_call),
+        _Calling(model, [tool.name for tool in tools if not tool.read_only]),
         Toolbox(tools, record, limits.tool_output_bytes),
         record,
         record,
@@ -141,28 +144,27 @@ async def take_turn(
             if record.has_failed_call and record.reply.stop == "end":
                 await agent.drive()
     except (Refusal, ExceptionGroup) as error:
-        raise _sorted(error) from None
+        raise _of_topic_or_run(error) from None
     if record.has_failed_call and record.reply.stop == "end":
         raise TopicFailed("its calls kept failing")
-    return _whole(record.reply)
+    return _finished(record.reply)
 
 
 async def ask_once(model: Model, prompt: Prompt) -> ModelReply:
     """Raises TopicFailed."""
     try:
-        return _whole(await model.reply(prompt))
+        return _finished(await model.reply(prompt))
     except Refusal as error:
-        raise _sorted(error) from None
+        raise _of_topic_or_run(error) from None
 
 
-def _whole(reply: ModelReply) -> ModelReply:
+def _finished(reply: ModelReply) -> ModelReply:
     if reply.stop != "end":
         raise TopicFailed(_UNFINISHED.get(reply.stop, "its reply was interrupted"))
     return reply
 
 
-def _sorted(error: Exception) -> Exception:
-    """As the failure of one topic, or of the run."""
+def _of_topic_or_run(error: Exception) -> Exception:
     refusal = as_refusal(error)
     if isinstance(refusal, TransientError | PromptTooLong) or refusal.code in _OF_ONE_TOPIC:
         return TopicFailed(refusal.message.rstrip("."))

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from itertools import chain
 
 from docsfab.runtime.agent.workflows import catalog
 from docsfab.runtime.agent.workflows.checking.checks import Checked, check
@@ -35,10 +34,13 @@ class TopicResult:
     failure: str = ""
 
     @property
+    def problems(self) -> Sequence[Problem]:
+        return self.verdict.problems if self.verdict else ()
+
+    @property
     def paths(self) -> set[str]:
         """The pages that it edited, or was told to."""
-        problems = (self.verdict or Verdict()).problems
-        return {*(e.path for e in self.draft.edits), *(one.at.path for one in problems)} - {""}
+        return {*(e.path for e in self.draft.edits), *(p.at.path for p in self.problems)} - {""}
 
     def failed(self, role: str, cause: TopicFailed) -> "TopicResult":
         """Nothing of a topic is kept that was not verified."""
@@ -74,19 +76,19 @@ async def run_pipeline(run: Run, gathered: Gathered) -> PipelineState:
     return state if state.questions else await _withdraw_what_fails(run, gathered, state)
 
 
-def dispute_of(finding: Finding, draft: Draft) -> str:
-    """The writer's reason, if it gave one."""
-    names = list(filter(None, (finding.path, finding.subject)))
-    about = [one for one in draft.disputes if any(name in one for name in names)]
-    on_line = (one for one in about if re.search(rf":{finding.line}\b", one))
-    return next(chain(on_line, about), "")
+def dispute_of(finding: Finding, topic: TopicResult) -> str:
+    """The writer's reason, if it gave one. One that names another finding's line is about that."""
 
+    def is_on(one: Finding, dispute: str) -> bool:
+        return re.search(rf"{re.escape(one.path)}:{one.line}\b", dispute) is not None
 
-def _is_disputed(finding: Finding, topic: TopicResult) -> bool:
-    """A dispute that names the line of another finding is about that one alone."""
-    reason = dispute_of(finding, topic.draft)
-    named = [one for one in topic.brief.findings if f"{one.path}:{one.line}:" in reason]
-    return finding in named if named else bool(reason)
+    def is_about(dispute: str) -> bool:
+        if named := [one for one in topic.brief.findings if is_on(one, dispute)]:
+            # An edit above it may have moved the line.
+            return any((f.path, f.passage) == (finding.path, finding.passage) for f in named)
+        return finding.path in dispute or bool(finding.subject and finding.subject in dispute)
+
+    return next(filter(is_about, topic.draft.disputes), "")
 
 
 def _work(topics: Iterable[TopicResult]) -> tuple[list[TopicEdit], list[Move]]:
@@ -171,7 +173,7 @@ def _objections(state: PipelineState, topic: TopicResult) -> list[str]:
         if not fault.edits or any(edit.topic == topic.number for edit in fault.edits)
     )
     own = {(one.path, one.subject) for one in topic.brief.findings}
-    disputed = {(one.path, one.passage) for one in topic.brief.findings if _is_disputed(one, topic)}
+    disputed = {(one.path, one.passage) for one in topic.brief.findings if dispute_of(one, topic)}
     findings = (
         f"{one.path}:{one.line}: {one.summary}"
         for one in state.checked.findings
@@ -180,8 +182,8 @@ def _objections(state: PipelineState, topic: TopicResult) -> list[str]:
     has_worked = bool(topic.draft.edits or topic.draft.moves)
     problems = (
         one
-        for one in (topic.verdict or Verdict()).problems
-        if (has_worked or one.at.evidence)
+        for one in topic.problems
+        if (one.at.evidence or (has_worked and not (one.is_unfounded and topic.brief.diffs)))
         and one.kind != "bug"
         and topic.brief.may_edit(one.at.path)
     )
@@ -280,7 +282,7 @@ def _failed_verification(state: PipelineState) -> dict[tuple[int, str], str]:
     reasons = {}
     for edit in state.edits:
         topic = state.topics[edit.topic]
-        problems = (topic.verdict or Verdict()).problems
+        problems = topic.problems
         if topic.failure:
             reasons[edit.topic, edit.path] = ""
         elif fault := next((one for one in problems if condemns(one, edit.path)), None):

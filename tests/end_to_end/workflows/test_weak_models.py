@@ -5,7 +5,7 @@ import json
 import pytest
 
 from support.model_server import call, say
-from support.workflow_model import clears, done, edit
+from support.workflow_model import clears, done, edit, objects
 
 GUIDE = "docs/guide.md"
 RAISES = {"path": GUIDE, "old_text": "returns nothing", "new_text": "raises"}
@@ -61,3 +61,33 @@ def test_a_second_try_does_not_clear_a_change_that_likely_needs_docs(checkout, r
     checkout.edit("    return parser", '    parser.add_argument("--dry-run")\n    return parser')
     roles.verifier = ["Looks good!", clears]
     assert checkout.run("update").product["outcome"] == "insufficient-evidence"
+
+
+def test_an_edit_that_changes_nothing_is_no_failure(checkout, roles):
+    checkout.edit("open(path).read()", "open(path, mode='r').read()")
+    roles.writer = done(edit(GUIDE, "<lines>", "<lines>"))
+    product = checkout.run("update").product
+    assert (roles.order, product["deferred"]) == (["writer", "verifier"], [])
+
+
+def test_deleting_the_first_line_of_a_wrong_entry_deletes_the_entry(checkout, roles):
+    first = "- `--legacy-mode` reads files"
+    checkout.commit({GUIDE: f"# Guide\n\n- `--fast` hurries.\n{first}\n  of old.\n- The end.\n"})
+    checkout.remove_flag()
+    roles.writer = done(edit(GUIDE, first, ""))
+    assert checkout.run("update", "--comparison-base", "HEAD^", "--allow-write").code == 0
+    assert checkout.read(GUIDE) == "# Guide\n\n- `--fast` hurries.\n- The end.\n"
+
+
+def test_a_complaint_about_the_text_that_went_bears_the_edit_out(checkout, roles):
+    checkout.change_behaviour()
+    roles.writer = done(call("edit", **RAISES))
+    roles.verifier = objects("false", GUIDE, "returns nothing", "raise ValueError('empty')")
+    assert (checkout.run("update").code, roles.order) == (0, ["writer", "verifier"])
+
+
+def test_a_complaint_with_no_evidence_does_not_stand_in_for_a_check(checkout, roles):
+    checkout.change_behaviour()
+    roles.writer = done(edit(GUIDE, "go quickly", "go slowly"))
+    roles.verifier = objects("missing", GUIDE, "go slowly", "The page lacks it.")
+    assert checkout.run("update").product["changedFiles"] == []

@@ -17,7 +17,7 @@ from docsfab.runtime.agent.workflows.pipeline import (
 )
 from docsfab.runtime.agent.workflows.result import Deferred, Outcome, Product
 from docsfab.runtime.agent.workflows.run import Run
-from docsfab.runtime.agent.workflows.verifying.verdicts import Problem, Verdict
+from docsfab.runtime.agent.workflows.verifying.verdicts import Problem
 from docsfab.runtime.analysis.code.roles import role_of
 from docsfab.runtime.analysis.findings.model import Finding
 from docsfab.runtime.analysis.limitation import Limitation
@@ -75,12 +75,12 @@ def _add_topic(run: Run, product: Product, topic: TopicResult, finished: Pipelin
     if topic.draft.summary and topic.verdict and kept == edited and topic.draft.used_tools:
         product.summaries.append(one_line(" ".join(topic.draft.summary.split()), 600))
     for finding in finished.checked.findings:
-        if reason := dispute_of(finding, topic.draft):
+        if reason := dispute_of(finding, topic):
             dispute = f"The writer disputes the finding: {one_line(reason, 600)}"
             product.deferred.append(Deferred(finding.path, dispute, finding.line))
     reviews_an_edit = any(page.earlier is not None for page in topic.brief.pages.values())
     known = {(finding.path, finding.line) for finding in product.findings}
-    for problem in (topic.verdict or Verdict()).problems:
+    for problem in topic.problems:
         at = problem.at
         is_withdrawn = any(condemns(problem, path) for path in edited - kept)
         is_older = reviews_an_edit and problem.kind == "false" and at.line and not at.is_edited
@@ -175,9 +175,13 @@ def _settle(run: Run, product: Product, finished: PipelineState) -> None:
 
 
 def _is_known_to_lack(run: Run, product: Product, finished: PipelineState) -> bool:
-    problems = (one for topic in finished.topics for one in (topic.verdict or Verdict()).problems)
+    problems = (one for topic in finished.topics for one in topic.problems)
     gaps = () if run.model else (gap for gap in product.gaps if gap.code == "undocumented")
     return any(gaps) or any(problem.at.evidence for problem in problems)
+
+
+def _has_faltered(topic: TopicResult) -> bool:
+    return topic.draft.made_idle_edit or bool(topic.verdict and topic.verdict.is_second_try)
 
 
 def _verify_no_change(run: Run, product: Product, finished: PipelineState) -> None:
@@ -191,10 +195,8 @@ def _verify_no_change(run: Run, product: Product, finished: PipelineState) -> No
         product.basis = "The change touches nothing but pages, tests, comments and tooling."
     elif not finished.topics:
         reason = "that takes a model" if not run.model else "no page describes the current code"
-    elif any(t.brief.needs_docs and t.verdict and t.verdict.is_second_try for t in finished.topics):
-        reason = (
-            "the change likely needs documentation, and the verifier's first reply was unusable"
-        )
+    elif any(topic.brief.needs_docs and _has_faltered(topic) for topic in finished.topics):
+        reason = "the change likely needs documentation, and the model's replies were unsound"
     elif comparison and any(topic.brief.diffs for topic in finished.topics):
         product.basis = (
             "No finding. The verifier read the whole change and the best-ranked sections, and "

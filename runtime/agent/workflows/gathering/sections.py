@@ -56,6 +56,14 @@ def section_around(page: Page, line: int) -> Place:
     return Place(page.path, max(1, line - _LINES_AROUND), line + _LINES_AROUND)
 
 
+def entry_at(page: Page, line: int) -> str:
+    """The list item, term or directive that starts on this line, with all that is under it."""
+    block = page.block_at(line)
+    if not block or block.line != line or block.kind not in ("item", "term", "directive"):
+        return ""
+    return "\n".join(page.lines[line - 1 : block.last_line]).rstrip()
+
+
 def widened(page: Page, place: Place, most_lines: int) -> Place:
     """To the whole of its section, or else of the blocks at its ends, if that is not too long."""
     first, last = (page.block_at(line) for line in (place.line, place.end_line))

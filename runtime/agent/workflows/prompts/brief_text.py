@@ -6,15 +6,18 @@ from itertools import groupby
 
 from docsfab.runtime.agent.workflows.gathering.brief import Brief, BriefPage
 from docsfab.runtime.agent.workflows.gathering.excerpts import Excerpt, masked_lines
+from docsfab.runtime.agent.workflows.gathering.sections import entry_at
 from docsfab.runtime.agent.workflows.line_spans import changed_spans, moved_spans
 from docsfab.runtime.agent.workflows.request import RunRequest
 from docsfab.runtime.analysis.findings.model import Finding
+from docsfab.runtime.analysis.pages.reading import Page
+from docsfab.runtime.system.credentials.masking import mask
 from docsfab.runtime.system.text.clipping import clip
 from docsfab.runtime.system.text.inert import one_line
 from docsfab.runtime.system.text.lines import LineMatcher
 
 _LINES_AROUND_AN_EDIT = 8
-_QUOTED_CHARACTERS = 160
+_QUOTED_CHARACTERS, _ENTRY_CHARACTERS = 160, 400
 _TABLE_PADDING = re.compile(r"(?<! )( ) {3,}+(?=\|)|(?<=[ |:]---)-{4,}+(?=[ :]?:? ?\|)")
 
 
@@ -57,12 +60,21 @@ def leads_text(brief: Brief) -> str:
     )
 
 
-def findings_text(findings: Iterable[Finding], room: int) -> str:
+def findings_text(brief: Brief, room: int) -> str:
+    pages = {path: Page(path, page.text) for path, page in brief.pages.items()}
+
+    def quoted(finding: Finding) -> str:
+        """A small model edits just what is quoted, so a short entry is quoted whole."""
+        entry = entry_at(pages[finding.path], finding.line) if finding.path in pages else ""
+        if "\n" in entry and len(entry) <= _ENTRY_CHARACTERS:
+            return f"The entry:\n{mask(entry)}"
+        return f"The line: {finding.passage.strip()[:_QUOTED_CHARACTERS]}"
+
     lines = (
         f"{one.path}:{one.line}: {one.summary}"
         + (f" Replace `{one.fix.old}` with `{one.fix.new}`." if one.fix else "")
-        + f"\n  The line: {one.passage.strip()[:_QUOTED_CHARACTERS]}"
-        for one in findings
+        + f"\n  {quoted(one)}"
+        for one in brief.findings
     )
     return titled("Findings, which must be mended", clip(bullets(lines), room))
 
@@ -103,8 +115,7 @@ def pages_text(
             notes.append(f"[Headings: {page.outline}]")
         trails = _trails(page, texts.get(path, page.text)) if page else {}
         sections = (
-            f"[lines {span.start}-{min(span.stop - 1, len(lines))} of {len(lines)}"
-            + (f", under {trail}]\n" if (trail := trails.get(span.start)) else "]\n")
+            _place_tag(span, len(lines), trails.get(span.start, ""))
             + "\n".join(rows[span.start - 1 : span.stop - 1])
             for span in own
         )
@@ -127,6 +138,17 @@ def bullets(lines: Iterable[str]) -> str:
 def tagged(tag: str, text: str, path: str = "") -> str:
     name = f" {one_line(path, 1_000)}" if path else ""
     return f"<{tag}{name}>\n{text}\n</{tag}>" if text else ""
+
+
+def _place_tag(span: range, total: int, trail: str) -> str:
+    """A whole page needs none."""
+    last = min(span.stop - 1, total)
+    under = f", under {trail}" if trail else ""
+    return (
+        ""
+        if (span.start, last) == (1, total)
+        else f"<lines {span.start}-{last} of {total}{under}>\n"
+    )
 
 
 def _trails(page: BriefPage, text: str) -> dict[int, str]:

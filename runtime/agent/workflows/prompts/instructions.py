@@ -56,8 +56,9 @@ _CHECKS = {
     ),
 }
 _VERDICT = (
-    'Reply with JSON alone: {"problems": [{"kind", "page", "quote", "evidence", "why"}], '
-    '"checked": [{"page", "quote", "evidence"}]}. A quote is a few words copied from the page, and '
+    'Reply with JSON alone: {"change": a sentence on what users now get, "checked": [{"page", '
+    '"quote", "evidence"}], "problems": [{"kind", "page", "quote", "evidence", "why"}]}. A quote '
+    "is a few words copied from the page, and "
     "evidence is one line copied from the code, a source or the request. Kinds: false (the "
     "evidence contradicts it, or a name or value is invented); missing (the request is not met, or "
     "users gain something whose siblings these pages document); dangling (text that leads to or "
@@ -66,6 +67,27 @@ _VERDICT = (
     "it, or else other evidence; with no edit, the line of today's code (not a removed one) that "
     "best shows each relevant page to be right, or that no page is affected."
 )
+
+
+# A small model heeds what it read last.
+_WRITE_NOW = (
+    "Where the above makes a page wrong or incomplete, call edit, with old_text copied from the "
+    "page and new_text as it should read; text about something that was removed is deleted. Then "
+    "call done. If the pages need nothing, call done alone."
+)
+_JUDGE_EDITS = (
+    "In the pages, lines marked - are gone and lines marked + are new. Are they right now?"
+)
+_JUDGE_NO_EDIT = "No page was edited. Does the above make one of them wrong or incomplete?"
+
+
+def writer_closing(workflow: str) -> str:
+    return _WRITE_NOW if workflow == catalog.UPDATE else ""
+
+
+def verifier_closing(workflow: str, *, has_edits: bool) -> str:
+    question = (_JUDGE_EDITS if has_edits else _JUDGE_NO_EDIT) if workflow == catalog.UPDATE else ""
+    return f'{question} Give each problem once, in a sentence; with none, "problems" is [].'.strip()
 
 
 def task_of(workflow: str) -> str:

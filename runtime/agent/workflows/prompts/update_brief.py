@@ -83,7 +83,7 @@ def brief_parts(compared: Range, pinned: Pinned, report: Report, room: Room) -> 
             evidence_text(brief),
             pages_text(brief, {}, shown_spans(brief, {}, {})),
             leads_text(brief),
-            findings_text(brief.findings, Room().findings),
+            findings_text(brief, Room().findings),
         )
         for number, brief in enumerate(briefs, 1)
     ]

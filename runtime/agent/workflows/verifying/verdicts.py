@@ -10,12 +10,15 @@ from typing import Any, Literal
 from docsfab.runtime.agent.workflows.gathering.excerpts import LINE_LENGTH, masked_lines
 from docsfab.runtime.agent.workflows.line_spans import changed_spans, lines_of
 from docsfab.runtime.analysis.findings.model import Evidence
+from docsfab.runtime.analysis.pages.anchors import letters_of
 from docsfab.runtime.state.runs.given_json import distinct_members
 from docsfab.runtime.system.text.inert import one_line
 
 ProblemKind = Literal["false", "missing", "dangling", "needless", "bug"]
 KINDS: tuple[ProblemKind, ...] = ("false", "missing", "dangling", "needless", "bug")
 _SHORTEST_CITATION = 6
+# For a citation whose punctuation is not the line's.
+_SHORTEST_LETTERS = 12
 
 
 class UnusableVerdict(Exception):
@@ -33,6 +36,8 @@ class Citation:
     evidence: tuple[Evidence, ...] = ()
     # Whether the place is in the text under judgement, and not in what was there before.
     is_edited: bool = False
+    # Whether the quote is of text that an edit took out.
+    is_gone: bool = False
 
 
 @dataclass(frozen=True)
@@ -40,6 +45,11 @@ class Problem:
     kind: ProblemKind
     why: str
     at: Citation
+
+    @property
+    def is_unfounded(self) -> bool:
+        """It asks for more, and no line shows that there is more."""
+        return self.kind == "missing" and not self.at.evidence
 
     def __str__(self) -> str:
         at = self.at
@@ -74,12 +84,14 @@ class Citable:
         named = [path for path in self.pages if given and f"/{path}".endswith(f"/{given}")]
         for path in (*named, *self.pages):
             if found := self._place_of(path, quote):
-                line, is_edited = found
+                line, is_edited, is_gone = found
                 text = self._lines[path][line - 1] if self._lines[path] else ""
-                return Citation(path, line, text, one_line(quote, 200), evidence, is_edited)
+                return Citation(
+                    path, line, text, one_line(quote, 200), evidence, is_edited, is_gone
+                )
         return Citation(named[0] if named else "", None, "", one_line(quote, 200), evidence)
 
-    def _place_of(self, path: str, quote: str) -> tuple[int, bool] | None:
+    def _place_of(self, path: str, quote: str) -> tuple[int, bool, bool] | None:
         """Edited lines are tried first, then those that were shown, then those that went."""
         words = re.findall(r"[^\W_]+", re.split(r"\.\.\.|…", quote.strip(" .…"))[0])[:40]
         if not words:
@@ -91,9 +103,9 @@ class Citable:
         for span in (*edited, *self.shown.get(path, ()), range(1, len(lines) + 1)):
             if found := pattern.search(text := "\n".join(lines[span.start - 1 : span.stop - 1])):
                 first, last = (span.start + text.count("\n", 0, at) for at in found.span())
-                return first, any(one.start <= last and first < one.stop for one in edited)
+                return first, any(one.start <= last and first < one.stop for one in edited), False
         if edited and pattern.search("\n".join(lines_of(self.before[path]))):
-            return max(1, min(edited[0].start, len(lines))), True
+            return max(1, min(edited[0].start, len(lines))), True, True
         return None
 
     @cached_property
@@ -111,6 +123,8 @@ class Citable:
             found = [line for text, line in self._squeezed if part == text.lstrip("+-")]
             if not found and len(part) >= _SHORTEST_CITATION:
                 found = [line for text, line in self._squeezed if part in text]
+            if not found and len(letters := letters_of(part)) >= _SHORTEST_LETTERS:
+                found = [line for text, line in self._squeezed if letters in letters_of(text)]
             if not found:
                 held = [
                     (len(text), at) for at, (text, _) in enumerate(self._squeezed) if text in part
@@ -127,7 +141,7 @@ def read_verdict(reply: str, citable: Citable) -> Verdict:
     fields = next((one for one in _objects_in(reply) if "problems" in one), None)
     if fields is None:
         raise UnusableVerdict('it is not a JSON object with "problems" and "checked"')
-    problems = []
+    problems, checked = [], [*map(citable.cite, _entries(fields.get("checked"), "evidence"))]
     for entry in _entries(fields["problems"], "why"):
         word = _text(entry, "kind", "type").lower()
         kind = next((kind for kind in KINDS if kind in word), KINDS[0])
@@ -135,8 +149,11 @@ def read_verdict(reply: str, citable: Citable) -> Verdict:
         at = citable.cite(entry)
         # Blaming the code keeps an edit, so it takes the line that is at fault.
         is_unproved = kind == "bug" and not (at.evidence and at.is_edited)
-        problems.append(Problem("false" if is_unproved else kind, why, at))
-    checked = map(citable.cite, _entries(fields.get("checked"), "evidence"))
+        if at.is_gone and kind in ("false", "missing") and at.evidence:
+            # To fault the text that the edit took out is to agree with the edit.
+            checked.append(at)
+        else:
+            problems.append(Problem("false" if is_unproved else kind, why, at))
     return Verdict(tuple(problems), tuple(one for one in checked if one.evidence))
 
 

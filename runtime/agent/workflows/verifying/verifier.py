@@ -13,7 +13,10 @@ from docsfab.runtime.agent.workflows.gathering.stale_uses import words_in_code
 from docsfab.runtime.agent.workflows.gathering.text_search import names_a_subject
 from docsfab.runtime.agent.workflows.model_turns import TopicFailed, ask_once, take_turn
 from docsfab.runtime.agent.workflows.prompts import brief_text
-from docsfab.runtime.agent.workflows.prompts.instructions import verifier_instructions
+from docsfab.runtime.agent.workflows.prompts.instructions import (
+    verifier_closing,
+    verifier_instructions,
+)
 from docsfab.runtime.agent.workflows.run import Run
 from docsfab.runtime.agent.workflows.verifying.verdicts import (
     KINDS,
@@ -49,8 +52,9 @@ def _object(**members: Json) -> Json:
 _TEXT = {"type": "string"}
 _CITATION = {"page": _TEXT, "quote": _TEXT, "evidence": _TEXT}
 _SCHEMA = _object(
-    problems=_list_of(kind={**_TEXT, "enum": KINDS}, **_CITATION, why=_TEXT),
+    change=_TEXT,
     checked=_list_of(**_CITATION),
+    problems=_list_of(kind={**_TEXT, "enum": KINDS}, **_CITATION, why=_TEXT),
 )
 
 
@@ -76,12 +80,15 @@ async def verify(
     copy = StagedCopy.of(run.pinned, dict(texts))
 
     def message() -> str:
-        return brief_text.paragraphs(opening, lookups_text(run, [*lookups, *copy.lookups]), pages)
+        looked_up = lookups_text(run, [*lookups, *copy.lookups])
+        closing = verifier_closing(run.request.workflow, has_edits=bool(before))
+        return brief_text.paragraphs(opening, looked_up, pages, closing)
 
     def read(reply: str) -> Verdict:
         citable = _citable(run, whole, texts, before, [*lookups, *copy.lookups])
         verdict = read_verdict(reply, replace(citable, shown=spans))
-        if not verdict.problems:
+        # An edit stays only if something in the verdict bears it out.
+        if all(before and one.is_unfounded for one in verdict.problems):
             _require_proof(run, whole, citable, verdict)
         return verdict
 

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 
+from docsfab.runtime.agent.workflows.gathering.sections import entry_at
+from docsfab.runtime.analysis.pages.reading import Page
 from docsfab.runtime.state.checkout.editing import replace_once
 from docsfab.runtime.system.refusal import Refusal
 from docsfab.runtime.system.text.lines import split_lines
@@ -20,6 +22,13 @@ def edited(text: str, old: str, new: str, shown: Sequence[range]) -> str:
         if refusal.code == "edit-text-not-found" and (found := _spaced_otherwise(text, old)):
             return replace_once(text, found, _spaced_like(found, old.strip(), new.strip()))
         raise
+
+
+def whole_entry(page: Page, opening: str) -> str:
+    """To delete the first line of an entry is to delete it: the rest would join its neighbour."""
+    numbers = [n for n, line in enumerate(page.lines, 1) if line.strip() == opening.strip()]
+    entry = entry_at(page, numbers[0]) if len(numbers) == 1 else ""
+    return f"{entry}\n" if "\n" in entry and page.lines[-1] == "" else entry or opening
 
 
 def _only_span_with(text: str, old: str, shown: Sequence[range]) -> range | None:

@@ -3,14 +3,13 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from docsfab.runtime.agent.loop.described_edits import reports_edits
 from docsfab.runtime.agent.workflows.checking.merging import TopicEdit
 from docsfab.runtime.agent.workflows.gathering.brief import Brief
 from docsfab.runtime.agent.workflows.gathering.narrowing import edited_text, with_code_for
 from docsfab.runtime.agent.workflows.model_turns import TopicFailed, take_turn
 from docsfab.runtime.agent.workflows.prompts import brief_text
 from docsfab.runtime.agent.workflows.prompts.brief_text import bullets, paragraphs, tagged, titled
-from docsfab.runtime.agent.workflows.prompts.instructions import writer_instructions
+from docsfab.runtime.agent.workflows.prompts.instructions import writer_closing, writer_instructions
 from docsfab.runtime.agent.workflows.restructuring.relocating import Move
 from docsfab.runtime.agent.workflows.run import Run
 from docsfab.runtime.agent.workflows.writing.staging import Lookup, StagedCopy
@@ -32,6 +31,8 @@ class Draft:
     questions: tuple[str, ...] = ()
     lookups: tuple[Lookup, ...] = ()
     used_tools: bool = False
+    # Whether it called for an edit whose new text was the old.
+    made_idle_edit: bool = False
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,7 @@ async def write(
         subject = "\n".join([edited_text(texts, before), *revision.problems])
         brief = await in_thread(with_code_for, brief, subject, run.room)
     spans = await in_thread(brief_text.shown_spans, brief, texts, before)
-    tools = WriterTools(copy, run.request, spans)
+    tools = WriterTools(copy, run.request, spans, brief.findings)
     text = paragraphs(
         brief_text.request_text(run.request),
         tagged("style-guide", style),
@@ -69,29 +70,14 @@ async def write(
         "" if before else brief_text.leads_text(brief),
         await in_thread(_revision_text, run, revision, texts)
         if revision
-        else brief_text.findings_text(brief.findings, run.room.findings),
+        else brief_text.findings_text(brief, run.room.findings),
+        writer_closing(run.request.workflow),
     )
     system = writer_instructions(run.request.workflow, run.reader)
-    # A small model may describe its edits and make none, unless it has to call a tool.
-    must_call = bool(revision and not revision.earlier.used_tools)
-    reply = await take_turn(
-        run.model, run.setup.limits, system, text, tools.tools(), must_call=must_call
-    )
+    reply = await take_turn(run.model, run.setup.limits, system, text, tools.tools())
     used_tools = bool(tools.before or tools.moves or tools.done or tools.questions)
     if not used_tools and not reply.text.strip():
         raise TopicFailed("its reply was empty")
-    if not used_tools and reports_edits(reply.text) and not revision:
-        problem = "You described edits, and made none. Make them with the tools."
-        return await write(
-            run,
-            topic,
-            brief,
-            texts,
-            style,
-            Revision(
-                Draft(), [problem, *(f"{f.path}:{f.line}: {f.summary}" for f in brief.findings)], {}
-            ),
-        )
     if tools.tried and not (tools.before or tools.moves or tools.questions):
         raise TopicFailed(
             f"it tried to edit {min(tools.tried)}, and none of its edits could be made"
@@ -105,6 +91,7 @@ async def write(
         tuple(tools.questions),
         tuple(copy.lookups),
         used_tools,
+        tools.made_idle_edit,
     )
 
 

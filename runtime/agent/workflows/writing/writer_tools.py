@@ -7,15 +7,17 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from docsfab.runtime.agent.tools.tool import Output, Tool
-from docsfab.runtime.agent.tools.writing import EditArguments, WriteArguments
+from docsfab.runtime.agent.tools.writing import WriteArguments
 from docsfab.runtime.agent.workflows import catalog
 from docsfab.runtime.agent.workflows.admission import faults_in, objections_to
 from docsfab.runtime.agent.workflows.gathering.sections import named_in
 from docsfab.runtime.agent.workflows.line_spans import lines_of, moved_spans
 from docsfab.runtime.agent.workflows.request import RunRequest
 from docsfab.runtime.agent.workflows.restructuring.relocating import Move
-from docsfab.runtime.agent.workflows.writing.locating import edited
+from docsfab.runtime.agent.workflows.writing.locating import edited, whole_entry
 from docsfab.runtime.agent.workflows.writing.staging import StagedCopy
+from docsfab.runtime.analysis.findings.model import Finding
+from docsfab.runtime.analysis.pages.reading import Page
 from docsfab.runtime.state.checkout.boundary import relative_path
 from docsfab.runtime.state.checkout.editing import rewrite
 from docsfab.runtime.state.checkout.write_rules import NOT_WRITABLE
@@ -27,6 +29,15 @@ from docsfab.runtime.system.text.inert import inert, one_line
 A = TypeVar("A")
 
 _ADVICE = "Leave it as it is, or make another edit."
+
+
+@dataclass(frozen=True)
+class ReasonedEditArguments:
+    # First, since a model that has to say what is wrong then writes a better correction.
+    why: str = field(compare=False)
+    path: str
+    old_text: str
+    new_text: str
 
 
 @dataclass(frozen=True)
@@ -53,6 +64,7 @@ class WriterTools:
     request: RunRequest
     # The lines of each page that the brief shows.
     shown: Mapping[str, Sequence[range]]
+    findings: Sequence[Finding]
     # Each edited page as it was; None for a new one.
     before: dict[str, str | None] = field(default_factory=dict)
     moves: list[Move] = field(default_factory=list)
@@ -60,17 +72,21 @@ class WriterTools:
     done: DoneArguments | None = None
     # The pages that the writer tried to edit, other than history and translations.
     tried: set[str] = field(default_factory=set)
-    _made: set[EditArguments] = field(default_factory=set)
+    made_idle_edit: bool = False
+    _made: set[ReasonedEditArguments] = field(default_factory=set)
 
     def tools(self) -> list[Tool[Any]]:
-        edit = "Replace old_text, which must occur once in the page. Keep both short."
+        edit = (
+            "Replace old_text, which must occur once in the page. why is a few words on what the "
+            "page should now say."
+        )
         move = "Move a page, or its section with that heading. A page at new_path is appended to."
         done = (
             "Finish. summary is a sentence; each dispute is 'path:line: why that finding is wrong'."
         )
         ask = "Stop, and ask for a needed fact that no file holds."
         tools: list[Tool[Any]] = [
-            Tool("edit", edit, EditArguments, _blocking(self._edit), False),
+            Tool("edit", edit, ReasonedEditArguments, _blocking(self._edit), False),
             Tool("write", "Create a page.", WriteArguments, _blocking(self._write), False),
             Tool("ask", ask, QuestionArguments, self._ask, False),
             Tool("done", done, DoneArguments, self._finish, False),
@@ -79,17 +95,24 @@ class WriterTools:
             tools.append(Tool("move", move, SectionMoveArguments, _blocking(self._move), False))
         return [*self.copy.reading_tools(), *tools]
 
-    def _edit(self, arguments: EditArguments) -> Output:
+    def _edit(self, arguments: ReasonedEditArguments) -> Output:
         if arguments in self._made:
             # A small model goes round in a circle, and would add its text each time.
             return Output("That edit is made already.", ends_turn=True)
+        if arguments.old_text == arguments.new_text:
+            self._made.add(arguments)
+            self.made_idle_edit = True
+            return Output(
+                "That changes nothing. Give the corrected text as new_text, or call done."
+            )
         path = self._admitted(self._meant(arguments.path))
         text = to_text(self.copy.text_file(path)[1])
         shown = () if path in self.copy.seen else self.shown.get(path, ())
         spans = moved_spans(self.before.get(path) or text, text, shown)
-        output = self._stage(
-            path, text, edited(text, arguments.old_text, arguments.new_text, spans)
-        )
+        old, new = arguments.old_text, arguments.new_text
+        if not new.strip() and any(f.passage.strip() == old.strip() for f in self.findings):
+            old = whole_entry(Page(path, text), old)
+        output = self._stage(path, text, edited(text, old, new, spans))
         self._made.add(arguments)
         return output
 
@@ -147,7 +170,7 @@ class WriterTools:
             raise Refusal("edit-refused", fault, _ADVICE)
         self.before.setdefault(path, old)
         self.copy.texts[path] = new
-        return Output("Done.")
+        return Output("Made. If that is all, call done.")
 
     def _fault_in_text(self, old: str, new: str) -> str | None:
         old_lines, new_lines = lines_of(old), lines_of(new)
