@@ -1,7 +1,10 @@
-"""Damaged streams, transcripts and pages give a result or a refusal, and nothing else."""
+"""Damaged streams, replies, journals and transcripts give only a result or a refusal."""
 
 import json
 import os
+import random
+import re
+from contextlib import suppress
 
 import anyio
 import pytest
@@ -10,6 +13,12 @@ from hypothesis import strategies as st
 
 from docsfab.runtime.agent.model.client import ModelClient
 from docsfab.runtime.agent.model.window import well_formed
+from docsfab.runtime.agent.workflows.verifying.verdicts import (
+    Citable,
+    UnusableVerdict,
+    read_verdict,
+)
+from docsfab.runtime.analysis.findings.model import Evidence
 from docsfab.runtime.analysis.pages.executable import executable_parts
 from docsfab.runtime.analysis.pages.navigation_edits import changes_only_navigation
 from docsfab.runtime.state.sessions.entries import decode, encode
@@ -27,6 +36,7 @@ from docsfab.runtime.system.settings.user import Settings
 from docsfab.runtime.terminal.display.blocks import BlockSplitter
 from docsfab.runtime.terminal.display.markdown import draw
 from support import model_wire
+from support.command import docsfab
 from support.model_server import FORMATS, Call, Events, say
 
 oddities = st.sampled_from([None, 7, "", "text", "\ud800", [], [7], {}, {"a": 1}, True])
@@ -85,6 +95,45 @@ def test_damage_to_a_transcript_costs_only_the_lines_that_it_touches(tmp_path_fa
     assert list(opened.entries) == entries[:at] + entries[at + 1 :]
     assert f"line {at + 2}" in opened.warnings[0]
     assert well_formed(well_formed(opened.entries)) == well_formed(opened.entries)
+
+
+@given(st.data(), markup)
+def test_a_garbled_verdict_is_read_or_asked_for_again(data, around):
+    problem = {"kind": "false", "page": "a.md", "quote": "Old", "evidence": "x = 100", "why": "No."}
+    reply = json.dumps(garble(data.draw, {"problems": [problem], "checked": [dict(problem)]}))
+    cut = data.draw(st.sampled_from([None, None, 30]))
+    citable = Citable(
+        {"a.md": "New\n"}, {}, {"a.md": "Old\n"}, [Evidence("a.py", 1, "", "x = 100")]
+    )
+    with suppress(UnusableVerdict):
+        for one in read_verdict(around + reply[:cut] + around, citable).problems:
+            assert one.at.line in (None, 1) and str(one).encode()
+
+
+@pytest.mark.parametrize(
+    "reply", ["{" * 200_000, '{"a":' * 50_000, '{"problems": ' + "9" * 5_000], ids=range(3)
+)
+def test_a_huge_verdict_is_unusable(reply):
+    with pytest.raises(UnusableVerdict):
+        read_verdict(reply, Citable({}, {}, {}, []))
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_damaged_records_of_earlier_writes_hold_up_no_fix(checkout, root, seed):
+    chance = random.Random(seed)
+    code = "import argparse\nargparse.ArgumentParser().add_argument('{}', help='Skip the checks')\n"
+    checkout.commit({"tool.py": code.format("--fast")})
+    checkout.commit({"tool.py": code.format("--quick")})
+    update = ("run", "update", "--comparison-base", "HEAD~", "--allow-write")
+    assert docsfab(*update, cwd=checkout.path).code == 0
+    for file in (*root.rglob("*.json"), *checkout.path.glob(".git/docsfab-journals/*.jsonl")):
+        data = file.read_bytes()
+        value = chance.choice(list(re.finditer(rb'(?<=:) ?("[^"]*"|\{[^{}]*\})', data))[-6:])
+        odd = chance.choice([b"7", b"null", b"[[]]", b"\xff", b"[" * 5_000])
+        file.write_bytes(data[: value.start()] + odd + data[value.end() :])
+    checkout.git("checkout", "docs")
+    assert docsfab(*update, cwd=checkout.path).code == 0
+    assert "--quick" in checkout.read("docs/guide.md")
 
 
 @given(markup)

@@ -19,7 +19,7 @@ _HELP = (
     r"""(?i)\b(?:help|desc(?:ription)?|usage|doc|summary)["']?\s*[:=]\s*(?:[|>]-?\s+|<<-?\w+\s+)?"""
     r"""("[^"]*"|'[^']*'|[A-Z].*)"""
 )
-_DOCSTRING = r'(?s):\s*\n\s*r?"""(.*?)"""'
+_DOCSTRING = r'(?s):[^\S\n]*+\n\s*+r?"""(.*?)"""'
 # What a body that does nothing of its own is made of.
 _EMPTY_WORDS = frozenset(
     [

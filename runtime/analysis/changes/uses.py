@@ -15,7 +15,7 @@ _LIST_OF_STRINGS = r"""[\[{](?:\s*["'][\w.-]+["'],)+\s*["'][\w.-]+["'],?\s*[\]}]
 _DECLARING_WORDS = frozenset(
     ["self", "this", "const", "let", "var", "val", "export", "final", "static", "public", "pub"]
 )
-_BINDING = r"([\w$]+)(?:: [\w\[\]<>|. ]+)? *(?::?=(?!=)|\bby\b)"
+_BINDING = r"(?<![\w$])([\w$]++)(?:: [\w\[\]<>|. ]{1,200})? *+(?::?=(?!=)|\bby\b)"
 # The share of a lost name's uses that must be there again, since a release changes other things.
 _SAME_USES = 2 / 3
 

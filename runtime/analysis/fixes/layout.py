@@ -174,7 +174,7 @@ def _fit_adornments(lines: list[str], title: int, width: int, is_rst: bool) -> N
         if not rule or len(rule[0]) < min(width, 4):
             return
         if len(line) == width or (is_rst and len(line) < now):
-            lines[row] = line[: -len(rule[0])].ljust(now, rule[1])
+            lines[row] = line[: -len(rule[0])].ljust(now, rule[1]) + lines[row][len(line) :]
 
 
 def _run_around(lines: list[str], index: int, pattern: str) -> range:

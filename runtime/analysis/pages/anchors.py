@@ -18,7 +18,7 @@ CUSTOM_ID = (
     r"""\\?\{(?:/\*|:)?(?:[^{}#\n]{0,80}#|\s*+id=["'])([^\s{}\\"']++)[^{}\n]{0,80}\}"""
     r"|\[#([\w.-]++)\]"
 )
-_ATTRIBUTES = re.compile(r"\s*\{:?\s*+(?:\.|[\w-]++=)[^{}]{0,200}\}\s*$")
+_ATTRIBUTES = re.compile(r"(?<!\s)\s*+\{:?\s*+(?:\.|[\w-]++=)[^{}]{0,200}\}\s*$")
 _HTML_ID = re.compile(
     r"""(?i)(?<![^\s{"'])(?:id|name)\s?=\s?\{?(?:"([^"]++)"|'([^']++)'|([\w.:-]++))"""
 )
@@ -158,7 +158,7 @@ def explicit_ids(page: Page, custom_id: str = CUSTOM_ID) -> Iterator[str]:
 def shown_title(heading: Block, title: str, prose: Slugger = str) -> str:
     """A heading's text as a reader sees it. `prose` is applied to all but its code."""
     if heading.is_rst:
-        return re.sub(r"(?<!\w):[\w:]++(?=`)| ?<[^<>]*+>(?=`)|`_*|[*\\]", "", title)
+        return re.sub(r"(?<![\w:]):[\w:]++(?=`)| ?<[^<>]*+>(?=`)|`_*|[*\\]", "", title)
     if not _MARKUP.search(title):
         return prose(title.strip())
     code, pieces, position = [], [], 0

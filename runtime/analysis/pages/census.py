@@ -49,6 +49,10 @@ class PageCensus:
             Limitation("root-empty", f"No page was found under {root}; check its spelling.")
             for root in self._scope.roots_without(self.paths)
         ]
+        limitations += [
+            Limitation("glob-miscased", f"{glob} names no page; check its letter case.")
+            for glob in self._scope.miscased_globs([*self.paths, *self.skipped])
+        ]
         if not readable and "unreadable" not in self.skipped.values():
             summary = "No documentation page was found; --docs-dir names a further folder of pages."
             limitations.append(Limitation("no-pages", summary))

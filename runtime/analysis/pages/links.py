@@ -167,7 +167,7 @@ def inline_link(page: Page, text: str, line: int, column: int, kind: LinkKind) -
     line, offset = Places(text, line).at(start)
     column = offset if "\n" in text[:start] else column + offset
     joint = " " if kind in ("label", "definition") else ""
-    return Link(page.path, line, column, re.sub(r"\s*\n\s*", joint, written), kind)
+    return Link(page.path, line, column, re.sub(r"(?<!\s)[^\S\n]*+\n\s*", joint, written), kind)
 
 
 def definition_key(name: str) -> str:

@@ -195,7 +195,9 @@ class MarkdownScanner:
             language = re.match(r"[{ .]*+([\w+#-]*)", info)
             outline.add("example", index + 1, end, language[1].lower() if language else "", info)
             return end
-        if re.fullmatch(r":::\s+\w+(\.\w+)+|:::\s+\w+_\w+", _content(self._lines[index])[0]):
+        if re.fullmatch(
+            r":::\s++(?:\w++(\.\w++)+|\w[^\W_]*+_\w++)", _content(self._lines[index])[0]
+        ):
             outline.open(outline.add_directive(index + 1, "mkdocstrings", info), indent + 2)
         elif found := re.match(r"([\w-]+)[ |\[]*+(.*)", info):
             directive = outline.add_directive(index + 1, found[1], found[2].removesuffix("]"))

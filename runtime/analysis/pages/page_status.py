@@ -71,8 +71,8 @@ _HISTORY_PAGE_TITLE = (
 )
 _SECTION_TITLE = r"(?m)^(?:#+|=+) (.+)|^(\w.*)\n[-=~^]{3}"
 _LOG_TITLE = (
-    r"(?im)\d|^\W*(?:added|changed|deprecated|removed|fixed|(?:bug ?)?fixes|features|improvements"
-    r"|breaking|unreleased|upcoming|next|latest|main|master)\b"
+    r"(?im)\d|^[^\w\n]*(?:added|changed|deprecated|removed|fixed|(?:bug ?)?fixes|features"
+    r"|improvements|breaking|unreleased|upcoming|next|latest|main|master)\b"
 )
 _FENCED = r"(?ms)^ *(```|~~~)(?!`*\{(?:include|eval-rst)).*?(?:^ *\1|\Z)"
 _OPENING_CHARACTERS = 50_000
@@ -97,7 +97,7 @@ _UNIT = (
 _NOTE = (
     r"(?i)\b(?:(?:(?:changed|removed|renamed|deprecated) (?:in|since)|prior to|before|until"
     # "As of 2.0, pass `x`" is about today, unless it goes on to tell of a change.
-    r"|(?:as of|starting (?:with|in|from))(?=.*\b(?:now?|not|instead|\w+ed)\b))"
+    r"|(?:as of|starting (?:with|in|from))(?=.{0,300}\b(?:now?|not|instead|\w+ed)\b))"
     r"[ *_]++(?:[a-z][\w.-]*+ )?"
     r"(?:version |release |v)?|up to (?:and including )?(?:version |release |v|(?=\d+\.\d+\.\d)))"
     rf"[`*]*+\d++\.(?:\d++|x)(?!{_UNIT})"

@@ -141,6 +141,16 @@ class PageScope:
             if not any(root in (".", path) or path.startswith(f"{root}/") for path in pages):
                 yield f"{root} (--docs-dir)"
 
+    def miscased_globs(self, paths: Collection[str]) -> Iterator[str]:
+        """Each glob that names none of these paths, but would in another letter case."""
+        for key in ("exclude", "history", "generated"):
+            for glob in getattr(self.project, key):
+                exact, folded = (Globs([one.removeprefix("!")]) for one in (glob, glob.lower()))
+                if not any(map(exact.matches, paths)) and any(
+                    folded.matches(p.lower()) for p in paths
+                ):
+                    yield f"{glob} (in {key})"
+
     def _is_in_a_manual(self, path: str) -> bool:
         if self.is_under_a_root(path):
             return True

@@ -28,7 +28,7 @@ _FENCE = re.compile(r"^[ \t]*(?:```|~~~).*", re.M)
 # The name that a list item, table row, directive, definition or line of settings is about.
 _ENTRY = re.compile(
     r"^[ \t]*+(?:(?:[-*+|]|\d+\.|\.\. [\w:-]+::|:param)[ \t]++"
-    r"(?:(?:[\w*]+ \**)+(?=\w+\())?[*_`\[]*+"
+    r"(?:(?:[\w*]++ \**+)+(?=\w+\())?[*_`\[]*+"
     r"|(?=[*`]|--?\w|[\"#]? ?[\w.-]+\"?(?: ?=|:| ?\())[*`\"#]*+ ?)"
     rf"(?:-\w\b[`*, ]+)?[-$@.:]*+(?:\w++(?:[.#]|::))*({NAME.pattern})",
     re.M | re.ASCII,

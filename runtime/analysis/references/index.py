@@ -36,7 +36,7 @@ from docsfab.runtime.system.text.patterns import lazy_pattern
 from docsfab.runtime.system.text.word_search import WordIndex, occurrences, unescaped
 
 _FLAG = lazy_pattern(r"--(?<![\w-]--)[a-zA-Z](?:[\w-]*\w)?+(?![\w*{<-]|\.\w)")
-_AUTODOC_OR_IMPORT = lazy_pattern(r"[:}]`[~!]?(?:[^`<]*<)?[\w.]+|::+ +[\w.]+| import .*")
+_AUTODOC_OR_IMPORT = lazy_pattern(r"[:}]`[~!]?(?:[^`<]*<)?[\w.]+|:: ++[\w.]+| import .*")
 _LAST_WORD = lazy_pattern(r"(?<!\w)(?<!as )(?!as\b)[A-Za-z_]\w*+(?!\.\w)")
 
 

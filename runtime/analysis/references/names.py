@@ -91,7 +91,7 @@ def describe(span: Span, use: Use = "word", noun: Noun = "", qualifier: str = ""
         starts_command=starts_command(span),
         topics=span.topics,
         siblings=siblings_of(span),
-        words=frozenset([*WORD.findall(sentence), *re.findall(r"\w+(?:-\w+)+", sentence)]),
+        words=frozenset([*WORD.findall(sentence), *re.findall(r"\b\w++(?:-\w+)+", sentence)]),
         marked_words=frozenset(
             word
             for found in _MARKED.finditer(sentence)

@@ -26,7 +26,7 @@ _SUPPORT = lazy_pattern(
     r"|\btested\b|\bwe test|\bneeds?\b|minimum|at least|prerequisite|must have|install|\bmsrv"
 )
 _REQUIRER = lazy_pattern(
-    r"(?i)[\W_]*+(?:note that |currently,? )?(?P<who>(?:[\w.-]+\W+){0,3}?)"
+    r"(?i)[\W_]*+(?:note that |currently,? )?(?P<who>(?:[\w.-]++\W++){0,3}?)"
     r"(?:is [^.]{1,60} and )?(?:currently |officially |now )?"
     r"(?:requires|needs|supports?|(?:runs|works) (?:on|with)|is (?:compatible|tested) (?:with|on))"
     r"[\s:]+(?:at least |an? )?\W*$"
@@ -130,7 +130,7 @@ def pinned_package(version: Span) -> Name | None:
         return None
     if re.search(rf"(?i)(?:at least|minimum)\D{{0,24}}{re.escape(version.text)}", version.sentence):
         return None
-    label = re.search(r"(\w[\w.-]*?)(?: is)?(?:[ @=:\"*`>-]{1,5}|/(?=v))v?$", before)
+    label = re.search(r"\b(\w[\w.-]{0,80}?)(?: is)?(?:[ @=:\"*`>-]{1,5}|/(?=v))v?$", before)
     if label is None or _LOOKS_BACK.search(before):
         return None
     start = version.start - len(before)

@@ -30,7 +30,7 @@ def floor_of(declaration: Declaration) -> Version:
     """The lowest version that a constraint or a classifier admits."""
     if declaration.owner and declaration.kind == "runtime":
         return version_of(declaration.name)
-    bounds = re.findall(r"(!=|<=?|)\s*v?(\d[\d.]*)", declaration.value or "")
+    bounds = re.findall(r"(!=|<=?|)\s{0,9}v?(\d[\d.]*)", declaration.value or "")
     return min((version_of(number) for operator, number in bounds if not operator), default=())
 
 

@@ -95,6 +95,6 @@ def _number(stated: StatedDefault, before: Value, after: Value) -> str | None:
     if is_rescaled or is_reworded or before.unit not in ("", stated.value.unit):
         return None
     text = stated.place.text
-    if after.text.isdigit() and (separator := re.search("[,_]", text)):
+    if after.text.isdigit() and len(after.text) < 100 and (separator := re.search("[,_]", text)):
         return f"{int(after.text):{separator[0]}}"
     return after.text if "." in text else after.text.removesuffix(".0")

@@ -142,6 +142,9 @@ def _read_config_file(path: Path) -> _File:
         reason, _, place = str(error).rpartition(" (at ")
         line = int(found[1]) if (found := re.match(r"line (\d+)", place)) else len(file.text)
         raise invalid(f"is not TOML ({reason})", line, "Correct it.") from None
+    except ValueError:
+        message = f"{path} holds a number that is too long."
+        raise Refusal("config-invalid", message, "Correct it.") from None
     known = {fold_key(key): variable for key, variable in _CONFIG_KEYS.items()}
     for key, value in entries.items():
         line = line_of(file.text, key.split("."))

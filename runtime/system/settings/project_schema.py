@@ -58,6 +58,8 @@ def validate_project(text: str) -> dict[str, Any]:
         line = text.count("\n", 0, position) + 1
         reason = error.msg.removesuffix(" at")
         raise _invalid(f"is not JSON ({reason}) near {quote_line(text, line)}") from None
+    except ValueError:
+        raise _invalid("holds a number that is too long") from None
     if not isinstance(data, dict):
         raise _invalid("must hold one JSON object")
     known = {fold_key(name): name for name in _FIELDS}

@@ -3,7 +3,7 @@
 import re
 
 _FENCE = re.compile(r"[ \t]*(`{3,}(?=[^`]*$)|~{3,})")
-_TABLE_RULE = re.compile(r"[ |:]*-[-| :]*\|[-| :]*$")
+_TABLE_RULE = re.compile(r"[ |:]*+-[- :]*+\|[-| :]*+$")
 # Drawing costs more than 5 ms a kilobyte, so a block that grows past this is drawn in parts.
 _LONGEST_BLOCK = 2_000
 

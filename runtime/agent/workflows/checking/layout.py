@@ -8,7 +8,7 @@ from itertools import pairwise
 from docsfab.runtime.analysis.pages.blocks import indent_of
 from docsfab.runtime.analysis.pages.reading import Page
 
-_RULE = re.compile(r"\s*\|?(?:\s*:?-+:?\s*\|)+(?:\s*:?-+:?)?\s*")
+_RULE = re.compile(r"\s*+\|?(?:\s*+:?-++:?\s*+\|)+(?:\s*+:?-++:?)?\s*")
 _FENCE = re.compile(r"\s*(`{3,}(?=[^`]*$)|~{3,})(.*)")
 _GRID_RULE = re.compile(r"\s*\+(?:[-=]+\+)+")
 _LEADS_TO_EXAMPLE = re.compile(r"\s*+(?:(?!\.\. ).*::|\.\. +(?:code|code-block|sourcecode)::.*)")

@@ -212,7 +212,9 @@ def _only_follow(code: Sequence[ChangedFile], certain: Sequence[Finding]) -> boo
         return False
 
     def swapped(lines: Sequence[str]) -> str:
-        return re.sub(r"-*\w+(?:-\w+|\.\d+)*", lambda w: swaps.get(w[0], w[0]), "\n".join(lines))
+        return re.sub(
+            r"-{0,2}\w+(?:-\w+|\.\d+)*", lambda w: swaps.get(w[0], w[0]), "\n".join(lines)
+        )
 
     return all(same_program(f.path, swapped(f.old.lines), swapped(f.new.lines)) for f in code)
 

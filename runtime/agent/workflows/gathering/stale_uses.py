@@ -112,7 +112,7 @@ def _is_about(line: str, removed: _Removed) -> bool:
         is_its_version = runtime and runtime[1] in line.lower()
         return bool(is_its_version) or name in line or not words.isdisjoint(removed.names)
     command = re.sub(r"file$|\..*", "", name.lower())
-    spans = " ".join(re.findall(r"`+([^`]+)`+", line))
+    spans = " ".join(re.findall(r"`([^`]+)`+", line))
     return (
         is_distinctive(removed.word)
         or removed.word in _WORD.findall(spans)

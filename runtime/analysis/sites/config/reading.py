@@ -108,7 +108,7 @@ def _toml(path: str, text: str) -> Setting:
 
     try:
         return placed(tomllib.loads(text))
-    except tomllib.TOMLDecodeError as error:
+    except ValueError as error:
         raise ConfigError(path, f"it is not TOML: {error}") from None
     except RecursionError:
         raise ConfigError(path, "it nests too deeply") from None

@@ -19,7 +19,7 @@ _ADAPTERS = (
 )
 # An entry of `struct option`, `argp_option`, `poptOption` or `GOptionEntry`.
 _TABLE = re.compile(
-    r"(?s)\b(?:option|argp_option|poptOption|GOptionEntry) +\w+\[\w*\]\s*=.*?\}\s*;"
+    r"(?s)\b(?:option|argp_option|poptOption|GOptionEntry) +\w+\[\w*\]\s*=.*?(?:\}\s*;|\Z)"
 )
 _TABLE_ENTRY = re.compile(r"""\{\s*(?:\.name\s*=\s*)?"([\w-]+)"(?:[^{}']*'(\w)')?[^{}]*\}""")
 # `add_options()("d,debug", "Help", value<bool>()->default_value("false"))(...)`.

@@ -33,7 +33,7 @@ def read(file: SourceFile) -> None:
     tree = SyntaxTree(
         file,
         re.sub(
-            r"(?m)(\b(?:class|object|interface)\b[^\n{]*\{.*\b(?:fun|va[lr]) .*) \}$",
+            r"(?m)^((?>.*?\b(?:class|object|interface)\b)[^\n{]*+\{(?>.*?\b(?:fun|va[lr]) ).*) \}$",
             r"\1;}",
             file.text,
         ),
