@@ -57,10 +57,10 @@ class Replayer:
 
     def history(self, commit, changed):
         commits = self.commits[self.ages[commit] + 1 :][: history.DEPTH]
-        telling = history.telling_commits(commits, changed)
-        unread = [one for one in telling if one.id not in self.edits]
+        informative = history.informative_commits(commits, changed)
+        unread = [one for one in informative if one.id not in self.edits]
         self.edits |= {one.id: () for one in unread} | history.read_edits(self.repository, unread)
-        return history.History(commits, {one.id: self.edits[one.id] for one in telling})
+        return history.History(commits, {one.id: self.edits[one.id] for one in informative})
 
     def sample(self, case):
         commit = case["commit"]

@@ -13,8 +13,11 @@ from docsfab.runtime.analysis.pages.reading import Page
 from docsfab.runtime.system.git.objects import Unread, stream_blobs
 from docsfab.runtime.system.git.repository import Repository
 from docsfab.runtime.system.git.snapshots import CommitSnapshot, Snapshot
+from docsfab.runtime.system.text.word_search import unescaped
 
 _HYPHENATED = r"(?<![\w-])\w++(?:-\w++)+"
+# Fewer words than this are found sooner one by one than by splitting every page.
+_FEW_WORDS = 24
 _KINDS = ("symbol", "member", "parameter", "flag", "variable", "key")
 
 
@@ -32,13 +35,13 @@ def removed_declarations(
         for each in history.removals
         if role_of(each.path) == "product" and has_reader(each.path) and not is_manifest(each.path)
     ]
-    documented = _telling_words(pages) if removals else set()
     # Most words of a removed line are still in their file, which spares the search of all others.
     files = head.contents({each.path for each in removals})
     kept = set[str]().union(*(code_words(path, source_text(data)) for path, data in files.items()))
-    sought, gone = documented - kept, []
-    for removal in removals:
-        words = sought & _words(removal.lines)
+    removed = [_words(each.lines) - kept for each in removals]
+    sought, gone = _telling_among(set[str]().union(*removed), pages), []
+    for removal, candidates in zip(removals, removed, strict=True):
+        words = sought & candidates
         if lost := {word for word in words if not head.spells(word, removal.path)}:
             gone.append((removal, lost))
         sought -= words - lost
@@ -62,12 +65,22 @@ def _words(text: str) -> set[str]:
     return {word.lstrip("-") for word in (*WORD.findall(text), *re.findall(_HYPHENATED, text))}
 
 
-def _telling_words(pages: Iterable[Page]) -> set[str]:
-    """An ordinary word proves nothing, unless it is a flag, a member or a keyword."""
-    pieces = {piece for page in pages for piece in page.plain_text.split()}
-    text = " ".join(pieces).replace("\\_", "_")
+def _telling_among(words: set[str], pages: Iterable[Page]) -> set[str]:
+    """An ordinary word proves nothing, unless a page has it as a flag, a member or a keyword."""
+    texts: Iterable[str] = (unescaped(page.plain_text) for page in pages)
+    if len(words) < _FEW_WORDS:
+        texts = (line for text in texts for word in words for line in _lines_with(text, word))
+    text = " ".join({piece for text in texts for piece in text.split()})
     marked = re.findall(r"(?:--|[\w)]\.)(\w[\w-]*+)|\b(\w++)=", text)
-    return {*filter(is_distinctive, _words(text)), *(first or last for first, last in marked)}
+    distinctive = filter(is_distinctive, _words(text) & words)
+    return words.intersection(first or last for first, last in marked).union(distinctive)
+
+
+def _lines_with(text: str, word: str) -> Iterator[str]:
+    end = 0
+    while (at := text.find(word, end)) >= 0 and word:
+        end = text.find("\n", at) + 1 or len(text)
+        yield text[text.rfind("\n", 0, at) + 1 : end]
 
 
 def _was_offered(old: Declaration) -> bool:

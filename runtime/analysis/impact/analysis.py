@@ -11,11 +11,12 @@ from docsfab.runtime.analysis.impact.ranges import Range, choose_range
 from docsfab.runtime.analysis.pages.scope import PageScope
 from docsfab.runtime.analysis.ranking.facts import Fact
 from docsfab.runtime.system.git.repository import Repository
-from docsfab.runtime.system.git.snapshots import Snapshot, WorkingSnapshot
+from docsfab.runtime.system.git.snapshots import FEW_PATHS, Snapshot, WorkingSnapshot
 from docsfab.runtime.system.processes.background import in_background
+from docsfab.runtime.system.processes.forked import forked
 from docsfab.runtime.system.settings.limits import Limits
 
-Checked = tuple[Report, list[Fact]]
+_Proved = tuple[Report, list[Fact]]
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,7 @@ class ImpactRequest:
     suspects: int | None = None
     # Whether each topic gets its own suspects, which only a brief shows.
     explains_topics: bool = True
-    # Whether a copy of the process may do the ranking; never where other threads are at work.
+    # Whether a copy of the process may do some of the work; never where other threads are at work.
     may_fork: bool = False
 
 
@@ -83,13 +84,23 @@ def analyse(
     page_set = _prepare_both_halves(compared, pages, scope, limits)
 
     # Each half imports its own modules, so that two processes can load them side by side.
-    def check() -> Checked:
+    def check() -> _Proved:
         from docsfab.runtime.analysis.impact.checking import check
 
         code = checkout or pages
-        return check(compared, pages, page_set, scope, limits, selection, code, shares_checkout)
+        return check(
+            compared,
+            pages,
+            page_set,
+            scope,
+            limits,
+            selection,
+            code,
+            shares_checkout=shares_checkout,
+            may_fork=may_fork,
+        )
 
-    def rank() -> Callable[[Checked], Report]:
+    def rank() -> Callable[[_Proved], Report]:
         from docsfab.runtime.analysis.impact.suspects import RankedRange
 
         ranked = RankedRange(
@@ -102,8 +113,6 @@ def analyse(
     if not may_fork:
         checked = check()
         return rank()(checked)
-    from docsfab.runtime.system.processes.forked import forked
-
     with forked(rank) as complete:
         return complete(check())
 
@@ -112,10 +121,21 @@ def _prepare_both_halves(
     compared: Range, pages: Snapshot, scope: PageScope, limits: Limits
 ) -> PageSet:
     """Does once what both would do. The modules that they share load while git is at work."""
-    with (
-        in_background(lambda: read_page_set(pages, scope, limits.file_bytes)) as page_set,
-        in_background(lambda: compared.changed_paths) as changed_paths,
-    ):
+
+    def read_change() -> None:
+        # A snapshot keeps a few files once it has read them.
+        if len(paths := compared.changed_paths) <= FEW_PATHS:
+            for side in (compared.base, compared.head):
+                side.read(paths, limits.parse_bytes)
+
+    def read_all() -> PageSet:
+        # First, or both threads would list the files.
+        len(pages.paths)
+        with in_background(read_change) as change:
+            page_set = read_page_set(pages, scope, limits.file_bytes)
+            change()
+        return page_set
+
+    with in_background(read_all) as page_set:
         import_module("docsfab.runtime.analysis.code.roles")
-        changed_paths()
         return page_set()

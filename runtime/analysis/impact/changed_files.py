@@ -4,6 +4,7 @@ import os
 import posixpath
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 from docsfab.runtime.analysis.code.model import SourceFile
 from docsfab.runtime.analysis.code.reading import (
@@ -17,14 +18,17 @@ from docsfab.runtime.analysis.code.roles import role_of
 from docsfab.runtime.analysis.impact.ranges import Range
 from docsfab.runtime.analysis.limitation import Limitation
 from docsfab.runtime.analysis.pages.scope import PageScope
+from docsfab.runtime.system.git.lfs import is_lfs_pointer
+from docsfab.runtime.system.git.objects import too_large
 from docsfab.runtime.system.git.snapshots import CREDENTIAL_FILE, Unread
-from docsfab.runtime.system.processes.background import in_background
+from docsfab.runtime.system.processes.forked import in_parallel
+from docsfab.runtime.system.processes.worker import call_in_worker
 from docsfab.runtime.system.settings.limits import how_to_raise
 from docsfab.runtime.system.settings.project_file import PROJECT_FILE
 
 # Below this much source, starting a second process costs more than it saves.
 _BYTES_WORTH_A_WORKER = 1_500_000
-_LFS_POINTER = b"version https://git-lfs.github.com/spec/"
+_BYTES_WORTH_A_FORK = 100_000
 
 
 @dataclass
@@ -36,7 +40,9 @@ class ChangedFiles:
     changes_code: bool = False
 
 
-def read_changed_files(compared: Range, scope: PageScope, ceiling: int) -> ChangedFiles:
+def read_changed_files(
+    compared: Range, scope: PageScope, ceiling: int, *, may_fork: bool = False
+) -> ChangedFiles:
     changed = ChangedFiles(compared.changed_paths)
     code = [
         path
@@ -55,7 +61,7 @@ def read_changed_files(compared: Range, scope: PageScope, ceiling: int) -> Chang
                 reason = CREDENTIAL_FILE.reason
                 changed.limitations.append(_not_compared("file-withheld", path, reason))
             continue
-        reason = _unreadable(old) or _unreadable(new)
+        reason = _unreadable(old, ceiling) or _unreadable(new, ceiling)
         if reason or isinstance(old, Unread) or isinstance(new, Unread):
             changed.changes_code = True
             if is_product:
@@ -65,7 +71,7 @@ def read_changed_files(compared: Range, scope: PageScope, ceiling: int) -> Chang
         changed.changes_code = changed.changes_code or not same_program(path, *pair)
         if is_product and is_source(path):
             texts[path] = pair
-    for old_file, new_file in _parse(texts):
+    for old_file, new_file in _parse(texts, may_fork):
         _admit(changed, old_file, new_file)
     changed.limitations += _unknown_languages(texts)
     if PROJECT_FILE in changed.paths:
@@ -74,11 +80,11 @@ def read_changed_files(compared: Range, scope: PageScope, ceiling: int) -> Chang
     return changed
 
 
-def _unreadable(data: bytes | Unread) -> str:
+def _unreadable(data: bytes | Unread, ceiling: int) -> str:
     if isinstance(data, Unread):
-        hint = f" (to read it, {how_to_raise('parse_bytes')})" if "ceiling" in data.reason else ""
-        return data.reason + hint
-    if data.startswith(_LFS_POINTER):
+        hint = f" (to read it, {how_to_raise('parse_bytes')})"
+        return data.reason + hint * (data == too_large(ceiling))
+    if is_lfs_pointer(data):
         return "it is a Git LFS pointer"
     return "it is binary" if b"\0" in data else ""
 
@@ -119,23 +125,20 @@ def _unknown_languages(texts: Mapping[str, tuple[str, str]]) -> list[Limitation]
     ]
 
 
-def _parse(texts: Mapping[str, tuple[str, str]]) -> list[tuple[SourceFile, SourceFile]]:
-    files = sorted(texts.items(), key=lambda file: -len(file[1][0]) - len(file[1][1]))
-    size = sum(len(old) + len(new) for old, new in texts.values())
-    if size < _BYTES_WORTH_A_WORKER or len(files) < 2 or (os.cpu_count() or 1) < 2:
-        pairs = parse_files(files)
-    else:
-        from docsfab.runtime.system.processes.worker import call_in_worker
-
-        with in_background(lambda: call_in_worker(parse_files, files[1::2])) as theirs:
-            pairs = parse_files(files[::2]) + theirs()
-    return sorted(pairs, key=lambda pair: pair[0].path)
-
-
-def parse_files(
-    files: Sequence[tuple[str, tuple[str, str]]],
+def _parse(
+    texts: Mapping[str, tuple[str, str]], may_fork: bool
 ) -> list[tuple[SourceFile, SourceFile]]:
-    def parsed(path: str, text: str) -> SourceFile:
-        return read_source(path, text) if text else SourceFile(path, text)
+    """Where it pays, another process parses one revision while this one parses the other."""
+    old, new = ([(path, texts[path][side]) for path in sorted(texts)] for side in (0, 1))
+    size = 2 * min(sum(len(text) for _, text in files) for files in (old, new))
+    is_worth_it = size >= (_BYTES_WORTH_A_FORK if may_fork else _BYTES_WORTH_A_WORKER)
+    if not is_worth_it or (os.cpu_count() or 1) < 2:
+        return list(zip(parse_files(old), parse_files(new), strict=True))
+    parse_old = partial(parse_files, old) if may_fork else partial(call_in_worker, parse_files, old)
+    with in_parallel(parse_old, may_fork=may_fork) as before:
+        after = parse_files(new)
+        return list(zip(before(), after, strict=True))
 
-    return [(parsed(path, old), parsed(path, new)) for path, (old, new) in files]
+
+def parse_files(files: Sequence[tuple[str, str]]) -> list[SourceFile]:
+    return [read_source(path, text) if text else SourceFile(path, text) for path, text in files]

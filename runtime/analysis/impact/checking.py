@@ -28,10 +28,12 @@ def check(
     limits: Limits,
     selection: Sequence[str],
     checkout: Snapshot,
+    *,
     shares_checkout: bool,
+    may_fork: bool,
 ) -> tuple[Report, list[Fact]]:
     """The report without the ranker's suspects, and what the ranker may learn from it."""
-    changed = read_changed_files(compared, scope, limits.parse_bytes)
+    changed = read_changed_files(compared, scope, limits.parse_bytes, may_fork=may_fork)
     checker = checker_for(compared, changed, limits, shares_checkout=shares_checkout)
     checked = check_range(checker, compared, pages, page_set, scope, limits, checkout)
     coverage = replace(page_set.coverage, history_lines=tuple(sorted(checked.history_lines)))

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from docsfab.runtime.analysis.limitation import Limitation
-from docsfab.runtime.system.git.repository import Repository
+from docsfab.runtime.system.git.repository import TASK_BRANCH_PREFIX, Repository
 from docsfab.runtime.system.git.snapshots import (
     CommitSnapshot,
     IndexSnapshot,
@@ -14,7 +14,6 @@ from docsfab.runtime.system.git.snapshots import (
 )
 from docsfab.runtime.system.refusal import Refusal
 
-_TASK_BRANCHES = "docsfab/"
 _PARENT = "the last commit's parent"
 _UNSHALLOW = "Run `git fetch --unshallow --tags` to get the history, or name a base with --base."
 
@@ -76,7 +75,7 @@ def _default_base(repository: Repository, tip: str, head: str | None) -> tuple[s
     branch = repository.current_branch() if head in (None, "HEAD") else head
     if default and branch != default:
         fork = _fork_point(repository, default, tip)
-        is_task = bool(branch and branch.startswith(_TASK_BRANCHES))
+        is_task = bool(branch and branch.startswith(TASK_BRANCH_PREFIX))
         is_part_of_default = fork == tip and (head or not branch)
         if not (is_task or is_part_of_default):
             return fork, f"the merge base with {default}"

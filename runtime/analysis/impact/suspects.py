@@ -65,8 +65,11 @@ class RankedRange:
         self._scope, self._wanted = scope, wanted
         self._revisions = compared.base.revision, compared.head.revision
         cache = cache_file(scope.checkout or compared.base.repository.root)
+        changes_more = not all(map(scope.has_page_format, compared.changed_paths))
         with in_background(partial(read_range, compared, scope, limits, shares_checkout)) as read:
-            self._index = index = PassageIndex(ranked_pages(page_set.current, scope), cache)
+            # A change to pages alone has no topic, and needs no index.
+            pages = ranked_pages(page_set.current, scope) if changes_more else {}
+            self._index = index = PassageIndex(pages, cache)
             topics, history, old_pages = read()
         self._edited = set(edited_passages(old_pages, index))
         count = min(CANDIDATES, max(_LEAST_CANDIDATES, _ALL_CANDIDATES // (len(topics) or 1)))
@@ -177,7 +180,7 @@ def _is_stated(change: Change, facts: Sequence[Fact], index: PassageIndex) -> bo
     return all(
         any(
             has_word(line, name) and has_word(line, value)
-            for number in index.holders(whole(name))
+            for number in index.postings(whole(name))
             for line in index[number].text.split("\n")
         )
         for name, value in values.items()

@@ -37,11 +37,11 @@ def match_scores(weights: Mapping[str, float], index: PassageIndex) -> list[floa
     """BM25 without term counts, which say little in so short a text. The best passage gets 1."""
     scores = [0.0] * len(index)
     room = _MOST_POSTINGS
-    for term in sorted(weights, key=lambda term: (len(index.holders(term)), term)):
-        holders, weight = index.holders(term), weights[term]
-        if (room := room - len(holders)) < 0:
+    for term in sorted(weights, key=lambda term: (len(index.postings(term)), term)):
+        postings, weight = index.postings(term), weights[term]
+        if (room := room - len(postings)) < 0:
             break
-        for number in holders:
+        for number in postings:
             scores[number] += weight
     scores = [score / (90 + size) for score, size in zip(scores, index.sizes, strict=True)]
     best = max(scores, default=0) or 1
@@ -52,7 +52,9 @@ def merged_query(queries: Queries, index: PassageIndex) -> dict[str, float]:
     """Each query counts by its weight, however long it is."""
     merged: dict[str, float] = defaultdict(float)
     for name, share in _QUERY_WEIGHTS.items():
-        own = {t: w * index.rarity(t) for t, w in queries.weights[name].items() if index.holders(t)}
+        own = {
+            t: w * index.rarity(t) for t, w in queries.weights[name].items() if index.postings(t)
+        }
         length = math.sqrt(sum(weight * weight for weight in own.values()) + 1)
         for term, weight in own.items():
             merged[term] += share * weight / length

@@ -12,6 +12,7 @@ from itertools import pairwise
 from docsfab.runtime.analysis.code.roles import Role, role_of
 from docsfab.runtime.analysis.ranking.terms import NAME, words
 from docsfab.runtime.system.git.snapshots import Snapshot
+from docsfab.runtime.system.text.encoding import to_plain_text
 
 _LINE_LENGTH = 300
 # Lock files, snapshots, bundles and pictures have many words and say nothing.
@@ -25,7 +26,7 @@ _TESTS = re.compile(
 _CHANGE_NOTES = re.compile(r"(?i)(^|/)\.?(change|news|history|release)[^/]*(/|$)")
 
 
-class Text:
+class FileText:
     """A file at one revision. The topics that changed the file share it."""
 
     def __init__(self, lines: Sequence[str]) -> None:
@@ -40,7 +41,7 @@ class Text:
 class Side:
     """The old or the new side of a file's change."""
 
-    whole: Text
+    whole: FileText
     # The positions, from 0, of the lines that the other revision lacks.
     changed: Sequence[int]
 
@@ -95,7 +96,7 @@ class Change:
     def of_text(cls, text: str) -> "Change":
         """As if the text were both the message and the changed lines."""
         lines = text.split("\n")
-        side = Side(Text(lines), range(len(lines)))
+        side = Side(FileText(lines), range(len(lines)))
         return cls([FileChange("", "product", side, side)], [text])
 
     @cached_property
@@ -129,7 +130,7 @@ def compare_lines(old: Sequence[str], new: Sequence[str]) -> tuple[Side, Side]:
     before, after = (list(map(str.strip, lines)) for lines in (old, new))
     were, are = Counter(before), Counter(after)
     removed, added = _surplus(before, were, after, are), _surplus(after, are, before, were)
-    return Side(Text(old), removed), Side(Text(new), added)
+    return Side(FileText(old), removed), Side(FileText(new), added)
 
 
 def _surplus(
@@ -150,7 +151,7 @@ def _surplus(
 
 
 def _lines(content: bytes) -> list[str]:
-    lines = content.decode("utf-8-sig", "replace").replace("\r\n", "\n").split("\n")
+    lines = to_plain_text(content).split("\n")
     is_short = max(map(len, lines)) <= _LINE_LENGTH
     return (lines if is_short else [line[:_LINE_LENGTH] for line in lines]) if content else []
 

@@ -51,7 +51,7 @@ def read_history(
     repository: Repository, tip: str, is_page: Callable[[str], bool], changed: Collection[str]
 ) -> History:
     commits = read_commits(repository, tip, is_page, DEPTH)
-    return History(commits, read_edits(repository, telling_commits(commits, changed)))
+    return History(commits, read_edits(repository, informative_commits(commits, changed)))
 
 
 def read_commits(
@@ -79,7 +79,9 @@ def read_commits(
     return commits
 
 
-def telling_commits(commits: Sequence[PastCommit], changed: Collection[str]) -> list[PastCommit]:
+def informative_commits(
+    commits: Sequence[PastCommit], changed: Collection[str]
+) -> list[PastCommit]:
     """Of those that edited pages, the latest and those that are most like the change."""
     likeness = similarities(commits, changed)
     ages = [age for age, commit in enumerate(commits) if 0 < len(commit.pages) <= _MOST_PAGES]

@@ -31,7 +31,7 @@ class PassageIndex:
         self.paths = sorted(pages)
         self._cutter = cutter
         self._passages: dict[str, list[Passage]] = {}
-        self._holders: dict[str, list[int]] = {}
+        self._postings: dict[str, list[int]] = {}
         # Every topic of a range asks for these again.
         self.find = cache(self._find)
         self.rarity = cache(self._rarity)
@@ -82,19 +82,19 @@ class PassageIndex:
                 return self.number_at(path, text.count("\n", 0, at) + 1)
         return self.number_at(path, line)
 
-    def holders(self, term: str) -> Sequence[int]:
-        if (found := self._holders.get(term)) is None:
-            found = self._holders[term] = [
+    def postings(self, term: str) -> Sequence[int]:
+        if (found := self._postings.get(term)) is None:
+            found = self._postings[term] = [
                 number
                 for segment, numbers in self._numbered
-                for own in segment.holders(term)
+                for own in segment.postings(term)
                 if (number := numbers[own]) >= 0
             ]
         return found
 
     def _rarity(self, term: str) -> float:
         """BM25's inverse document frequency, scaled so that a term of one passage has about 1."""
-        count = len(self.holders(term))
+        count = len(self.postings(term))
         return math.log(1 + (len(self) - count + 0.5) / (count + 0.5)) / math.log(len(self) + 2)
 
     def _segments(self, file: Path | None) -> list[Segment]:

@@ -1,6 +1,7 @@
 """Keeps the index of a large manual between runs. A page's entry serves while its text lasts.
 
-A file that is missing, damaged or cannot be written costs time and changes no result.
+A file that is missing, damaged or cannot be written costs time and changes no result. Terms
+are kept as digests, since a page may hold a credential.
 """
 
 import hashlib
@@ -21,7 +22,7 @@ from docsfab.runtime.analysis.pages.reading import Page
 from docsfab.runtime.system.files.durable import write_private
 
 # Raise the number whenever passages.py or terms.py would index a page differently.
-_HEADER = f"docsfab-index 1 {sys.byteorder} {marshal.version}\n".encode()
+_HEADER = f"docsfab-index 2 {sys.byteorder} {marshal.version}\n".encode()
 _MOST_FILES = 16
 _MOST_BYTES = 200_000_000
 
@@ -45,7 +46,7 @@ class Segment:
     # How many passages a page had that has changed since.
     outdated: dict[str, int] = field(default_factory=dict)
 
-    def holders(self, term: str) -> Iterable[int]:
+    def postings(self, term: str) -> Iterable[int]:
         rows = [self.passages_of_word[word] for word in self.words_of_term.get(term) or ()]
         return rows[0] if len(rows) == 1 else set().union(*rows)
 
@@ -69,12 +70,12 @@ class _PackedRows:
 
 
 class _PackedTerms:
-    def __init__(self, terms: str, rows: _PackedRows) -> None:
-        self._terms, self._rows = terms.split("\n"), rows
+    def __init__(self, digests: bytes, rows: _PackedRows) -> None:
+        self._digests, self._rows = memoryview(digests).cast("Q"), rows
 
     def get(self, term: str) -> Sequence[int] | None:
-        at = bisect_left(self._terms, term)
-        return self._rows[at] if self._terms[at : at + 1] == [term] else None
+        at = bisect_left(self._digests, digest := _term_digest(term))
+        return self._rows[at] if digest in self._digests[at : at + 1] else None
 
 
 def cache_file(checkout: Path) -> Path:
@@ -105,10 +106,11 @@ def load_segment(file: Path, pages: Mapping[str, Page]) -> Segment | None:
 def store_segment(file: Path, segment: Segment, pages: Mapping[str, Page]) -> None:
     words, passages = segment.words_of_term, segment.passages_of_word
     assert isinstance(words, dict) and isinstance(passages, list)
-    terms = sorted(words)
+    rows = {_term_digest(term): row for term, row in words.items()}
+    terms = array("Q", sorted(rows))
     listed = [(path, _digest(pages[path]), sizes) for path, sizes in segment.sizes.items()]
     body = marshal.dumps(
-        (listed, "\n".join(terms), _packed([words[term] for term in terms]), _packed(passages))
+        (listed, terms.tobytes(), _packed([rows[term] for term in terms]), _packed(passages))
     )
     with suppress(OSError):
         write_private(file, _HEADER + _checksum(body) + body, sync=False)
@@ -131,6 +133,10 @@ def _packed(rows: list[list[int]]) -> tuple[bytes, bytes]:
 
 def _digest(page: Page) -> bytes:
     return hashlib.sha1(page.text.encode(errors="replace"), usedforsecurity=False).digest()
+
+
+def _term_digest(term: str) -> int:
+    return int.from_bytes(hashlib.blake2b(term.encode(errors="replace"), digest_size=8).digest())
 
 
 def _checksum(body: bytes | memoryview) -> bytes:

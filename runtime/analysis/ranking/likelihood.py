@@ -48,7 +48,7 @@ def change_signals(
 def fact_signals(facts: Iterable[Fact], index: PassageIndex) -> dict[str, float]:
     counts = Counter[str]()
     for kind, name in {(fact.kind, whole(fact.name)) for fact in facts}:
-        is_described = 0 < len(index.holders(name)) <= max(3, len(index) // 25)
+        is_described = 0 < len(index.postings(name)) <= max(3, len(index) // 25)
         counts[f"{kind}{' in the pages' * is_described}"] += 1
     return {f"declared: {kind}": math.log1p(min(count, 5)) for kind, count in counts.items()}
 
@@ -65,7 +65,7 @@ def only_renames(change: Change, index: PassageIndex) -> bool:
             is_local = was in file.old_names and was not in file.new_names and count > 1
             is_fresh = now in file.new_names and now not in file.old_names
             if not (is_local and is_fresh) or any(
-                f"`{was}" in index[n].text for n in index.holders(whole(was))
+                f"`{was}" in index[n].text for n in index.postings(whole(was))
             ):
                 return False
     return bool(change.product)
@@ -84,7 +84,7 @@ def _amounts(change: Change, queries: Queries, index: PassageIndex) -> dict[str,
     new_lines = [line.strip() for line in new.split("\n")]
 
     def described(found: Sequence[str]) -> bool:
-        return any(0 < len(index.holders(whole(name))) < 8 and name[4:] for name in found)
+        return any(0 < len(index.postings(whole(name))) < 8 and name[4:] for name in found)
 
     siblings = {one.name for one in queries.new_names if described([*one.above, *one.below])}
     return {

@@ -80,12 +80,12 @@ def _values(topic: OpenTopic) -> Iterator[tuple[int, float]]:
 def _naming_facts(topic: OpenTopic, index: PassageIndex) -> Iterator[tuple[int, float]]:
     for fact in topic.facts:
         weight, term = _FACT_WEIGHTS.get(fact.kind.rpartition(" ")[0]), whole(fact.name)
-        if not weight or len(index.holders(term)) > _MOST_HOLDERS:
+        if not weight or len(index.postings(term)) > _MOST_HOLDERS:
             continue
         forms = [fact.name] if is_distinctive(fact.name) else [f"`{fact.name}", f".{fact.name}"]
         strengths = {
             number: 2 if term in index[number].entries else any(form in text for form in forms)
-            for number in sorted(index.holders(term))
+            for number in sorted(index.postings(term))
             if fact.name in (text := index[number].text)
             and topic.ranking.admits(index[number].path)
         }

@@ -174,7 +174,7 @@ class Explainer:
         """Not the product's own name, nor an everyday word."""
         term = whole(name)
         least = 0.3 if is_distinctive(name) else 0.4 if is_entry else 0.5
-        return len(self._index.holders(term)) < 4 or self._index.rarity(term) > least
+        return len(self._index.postings(term)) < 4 or self._index.rarity(term) > least
 
     def _rarest(
         self, occurrences: Mapping[str, Occurrence], named: Mapping[str, str]
@@ -195,7 +195,7 @@ class Explainer:
             whole(name): name
             for name in SPELLED.findall(titles)
             if name[0] == "-"
-            and not any(name in self._index[n].text for n in self._index.holders(whole(name)))
+            and not any(name in self._index[n].text for n in self._index.postings(whole(name)))
         }
 
     @cached_property
@@ -216,9 +216,11 @@ class Explainer:
                 return 4 + (term in weights["title"])
             if not self._names.may_be_quoted(new):
                 return 0
-            if self._index.holders(term):
+            if self._index.postings(term):
                 return 3 * (term in self._new_flags)
-            described = [one for one in (*new.above, *new.below) if self._index.holders(whole(one))]
+            described = [
+                one for one in (*new.above, *new.below) if self._index.postings(whole(one))
+            ]
             siblings = bool(described) + any(len(terms(one)) > 1 for one in described)
             return 2 * (term in weights["title"]) + (term in weights["tests"]) + siblings - 1
 

@@ -34,7 +34,7 @@ class QueryScorer:
         for column, name in enumerate(QUERIES):
             for term, weight in queries.weights[name].items():
                 self._weights.setdefault(term, []).append((column, weight))
-        self._rarity = {term: index.rarity(term) for term in self._weights if index.holders(term)}
+        self._rarity = {term: index.rarity(term) for term in self._weights if index.postings(term)}
 
     def total(self, held: Iterable[str], scale: float = 1) -> list[float]:
         scores = [0.0] * len(QUERIES)
@@ -118,7 +118,7 @@ def _names(queries: Queries, passages: Sequence[Passage], index: PassageIndex) -
         counts[name] += sum(
             name in queries.weights[query] for query in ("tests", "title", "strings")
         )
-    new = [name for name, _ in counts.most_common() if not index.holders(name)][:3]
+    new = [name for name, _ in counts.most_common() if not index.postings(name)][:3]
 
     def shared_start(passage: Passage) -> float:
         lengths = (

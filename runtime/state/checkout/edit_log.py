@@ -4,13 +4,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from docsfab.runtime.state.checkout.task_branch import PREFIX
 from docsfab.runtime.state.checkout.writing import current_bytes
 from docsfab.runtime.state.sessions.copies import digest_of
 from docsfab.runtime.state.sessions.entries import Entry, HostEntry
 from docsfab.runtime.state.sessions.messages import UserMessage
 from docsfab.runtime.state.sessions.records import RecordKind
-from docsfab.runtime.system.git.repository import Repository
+from docsfab.runtime.system.git.repository import TASK_BRANCH_PREFIX, Repository
 
 
 @dataclass(frozen=True)
@@ -70,7 +69,7 @@ class EditLog:
 
     def intend(self, intent: Intent) -> None:
         self.unsettled[intent.id] = intent
-        if intent.branch.startswith(PREFIX):
+        if intent.branch.startswith(TASK_BRANCH_PREFIX):
             self.task_branch = intent.branch
         if not intent.undoes:
             self._turns[-1][intent.id] = intent

@@ -4,10 +4,8 @@ import os
 import time
 from dataclasses import dataclass
 
-from docsfab.runtime.system.git.repository import Repository, complaint
+from docsfab.runtime.system.git.repository import TASK_BRANCH_PREFIX, Repository, complaint
 from docsfab.runtime.system.refusal import Refusal
-
-PREFIX = "docsfab/"
 
 _UNDER_WAY = {
     "MERGE_HEAD": "merge",
@@ -51,7 +49,7 @@ def place(repository: Repository, earlier: str | None) -> Placement:
         )
         if not in_use:
             return Placement(earlier, current, default, commit)
-    name = f"{PREFIX}{time.strftime('%Y%m%d-%H%M')}-{os.urandom(3).hex()}"
+    name = f"{TASK_BRANCH_PREFIX}{time.strftime('%Y%m%d-%H%M')}-{os.urandom(3).hex()}"
     return Placement(name, current, default, commit, is_new=True)
 
 

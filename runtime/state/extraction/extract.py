@@ -4,11 +4,12 @@ from dataclasses import dataclass
 
 from docsfab.runtime.analysis.limitation import Limitation
 from docsfab.runtime.state.extraction.docx import read_docx
-from docsfab.runtime.state.extraction.formats import format_of, is_lfs_pointer
+from docsfab.runtime.state.extraction.formats import format_of
 from docsfab.runtime.state.extraction.html import read_html
 from docsfab.runtime.state.extraction.model import Format, NoText, Omission
 from docsfab.runtime.state.extraction.notebook import read_notebook
 from docsfab.runtime.state.extraction.pdf import read_pdf
+from docsfab.runtime.system.git.lfs import is_lfs_pointer
 from docsfab.runtime.system.settings.limits import Limits
 from docsfab.runtime.system.text.encoding import to_plain_text
 from docsfab.runtime.system.text.inert import one_line

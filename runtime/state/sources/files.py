@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 
-from docsfab.runtime.state.extraction.formats import is_lfs_pointer
 from docsfab.runtime.state.sources.model import Basis, Reading, Source, SourceVerdict, VerdictName
-from docsfab.runtime.state.sources.naming import tree_entries
+from docsfab.runtime.system.git.lfs import is_lfs_pointer
 from docsfab.runtime.system.git.objects import Unread, stream_blobs, too_large
 from docsfab.runtime.system.git.repository import Repository
+from docsfab.runtime.system.git.snapshots import CommitSnapshot
 from docsfab.runtime.system.settings.limits import MIB, Limits, how_to_raise
 
 _BATCH_SOURCES = 1_000
@@ -63,7 +63,7 @@ def _readings(
     ) -> SourceVerdict:
         return SourceVerdict(name, basis, now, detail)
 
-    entries = tree_entries(repository, commit, [source.path for source in sources])
+    entries = CommitSnapshot(repository, commit).entries([source.path for source in sources])
     by_version: dict[str, list[Source]] = {}
     for source in sources:
         if not (entry := entries.get(source.path)):

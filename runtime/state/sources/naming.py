@@ -9,12 +9,12 @@ from docsfab.runtime.state.extraction.formats import format_of
 from docsfab.runtime.state.sources.model import Source
 from docsfab.runtime.system.credentials.masking import holds_credential
 from docsfab.runtime.system.credentials.names import is_credential_file
-from docsfab.runtime.system.git.repository import Repository, split_paths
+from docsfab.runtime.system.git.repository import Repository
+from docsfab.runtime.system.git.snapshots import CommitSnapshot
 from docsfab.runtime.system.refusal import Refusal
 
 _TreeEntry = tuple[str, str]
 
-_MOST_PATHSPECS = 100
 _ADVICE = "Name a committed file by its path from the top of the checkout, or a merged change."
 _NEVER = {
     "source-path-absolute": (r"/", "is an absolute path"),
@@ -31,19 +31,6 @@ _UNLESS_TRACKED = {
 }
 
 
-def tree_entries(
-    repository: Repository, commit: str, paths: Sequence[str]
-) -> dict[str, _TreeEntry]:
-    """The mode and object id of at least these files, where they exist. No blob is read."""
-    # Git compares each entry with each pathspec, so many give way to their folders.
-    specs = set(paths)
-    while len(specs) > _MOST_PATHSPECS:
-        specs = {spec.rpartition("/")[0] for spec in specs}
-    listing = repository.output("ls-tree", "-rz", commit, "--", *([] if "" in specs else specs))
-    rows = (row.partition("\t") for row in split_paths(listing))
-    return {path: (facts[:6], facts.rpartition(" ")[2]) for facts, _, path in rows}
-
-
 def file_sources(repository: Repository, commit: str, typed: Sequence[str]) -> list[Source | None]:
     """For each text its file, or None where it names a change and no tracked file."""
     for text in typed:
@@ -53,7 +40,8 @@ def file_sources(repository: Repository, commit: str, typed: Sequence[str]) -> l
             raise Refusal("source-not-named", "No source is named.", _ADVICE)
         _refuse_if(text, _NEVER)
     tidied = (form for form in map(_tidied, typed) if not re.match("/|$|(.*/)?[.][.]", form))
-    entries = tree_entries(repository, commit, list(map(posixpath.normpath, [*typed, *tidied])))
+    paths = list(map(posixpath.normpath, [*typed, *tidied]))
+    entries = CommitSnapshot(repository, commit).entries(paths)
     return [_file_source(text, entries, commit) for text in typed]
 
 

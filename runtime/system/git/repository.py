@@ -15,6 +15,8 @@ from docsfab.runtime.system.credentials.patches import filtered_stream, without_
 from docsfab.runtime.system.processes import children
 from docsfab.runtime.system.refusal import Refusal
 
+TASK_BRANCH_PREFIX = "docsfab/"
+
 _GIT = (
     "git",
     *("-c", f"core.hooksPath={os.devnull}"),

@@ -18,7 +18,7 @@ from docsfab.runtime.system.git.objects import has_digest, stream_blobs, too_lar
 from docsfab.runtime.system.git.repository import Repository, WorkingListing, split_paths
 
 _BASE_OR_THEIRS = rb"(?<![^\0])\d+ \w+ [13]\t[^\0]*\0"
-_FEW_PATHS = 100
+FEW_PATHS = 100
 
 NOT_A_FILE = Unread("it is a link or a submodule")
 CREDENTIAL_FILE = Unread("it is a credential file")
@@ -67,7 +67,8 @@ class _GitSnapshot(ABC):
     repository: Repository
 
     @abstractmethod
-    def _entries_for(self, paths: Sequence[str]) -> Mapping[str, tuple[str, str]]: ...
+    def entries(self, paths: Sequence[str]) -> Mapping[str, tuple[str, str]]:
+        """The mode and object id of at least these files, where they exist."""
 
     @cached_property
     def _known(self) -> dict[str, bytes]:
@@ -78,19 +79,19 @@ class _GitSnapshot(ABC):
         wanted, known = list(paths), self._known
         missing = [path for path in wanted if path not in known or len(known[path]) > ceiling]
         read = self._read_objects(missing, ceiling) if missing else {}
-        if len(missing) <= _FEW_PATHS:
+        if len(missing) <= FEW_PATHS:
             known.update((path, data) for path, data in read.items() if isinstance(data, bytes))
         return {p: read[p] if p in read else known[p] for p in wanted if p in read or p in known}
 
     def _read_objects(self, paths: Sequence[str], ceiling: int) -> dict[str, bytes | Unread]:
-        listed = self._entries_for(paths)
+        listed = self.entries(paths)
         entries = {path: listed[path] for path in paths if path in listed}
         found: dict[str, bytes | Unread] = {
             path: NOT_A_FILE for path, (mode, _) in entries.items() if not mode.startswith("100")
         }
         found |= dict.fromkeys(filter(is_credential_file, entries), CREDENTIAL_FILE)
         oids = {path: oid for path, (_, oid) in entries.items() if path not in found}
-        if len(oids) > _FEW_PATHS:
+        if len(oids) > FEW_PATHS:
             # A checked-out file with the same digest is read several times as fast as git unpacks.
             for path, data in _read_files(self.repository, oids, ceiling):
                 if isinstance(data, bytes) and has_digest(oids[path], data):
@@ -110,10 +111,14 @@ class CommitSnapshot(_GitSnapshot):
         """Each path's mode and object id."""
         return self._list()
 
-    def _entries_for(self, paths: Sequence[str]) -> Mapping[str, tuple[str, str]]:
-        # A few files are found without listing all the others.
-        is_few = len(paths) <= _FEW_PATHS and "paths" not in vars(self)
-        return self._list(*paths) if is_few and not any(map(_is_odd, paths)) else self.paths
+    def entries(self, paths: Sequence[str]) -> Mapping[str, tuple[str, str]]:
+        if "paths" in vars(self) or any(map(_is_odd, paths)):
+            return self.paths
+        # Git compares each entry with each pathspec, so many give way to their folders.
+        specs = set(paths)
+        while len(specs) > FEW_PATHS:
+            specs = {spec.rpartition("/")[0] for spec in specs}
+        return self.paths if "" in specs else self._list(*specs)
 
     def _list(self, *paths: str) -> _Entries:
         return _Entries(self.repository.output("ls-tree", "-rz", self.revision, "--", *paths))
@@ -135,7 +140,7 @@ class IndexSnapshot(_GitSnapshot):
         has_conflicts = b" 1\t" in listing or b" 3\t" in listing
         return _Entries(re.sub(_BASE_OR_THEIRS, b"", listing) if has_conflicts else listing)
 
-    def _entries_for(self, paths: Sequence[str]) -> Mapping[str, tuple[str, str]]:
+    def entries(self, paths: Sequence[str]) -> Mapping[str, tuple[str, str]]:
         return self.paths
 
     def git(self, *arguments: str) -> bytes:
@@ -156,8 +161,14 @@ class WorkingSnapshot:
         return self.listing.existing.keys()
 
     def read(self, paths: Iterable[str], ceiling: int) -> dict[str, bytes | Unread]:
-        listed = (path for path in paths if path in self.listing.existing)
-        return dict(_read_files(self.repository, listed, ceiling))
+        if not (wanted := list(paths)):
+            return {}
+        # A few files are found without listing all the others.
+        if "listing" in vars(self) or len(wanted) > FEW_PATHS or any(map(_is_odd, wanted)):
+            existing = self.listing.existing
+        else:
+            existing = self.repository.working_listing(*wanted, flags="d").existing
+        return dict(_read_files(self.repository, filter(existing.__contains__, wanted), ceiling))
 
 
 def changed_paths(base: CommitSnapshot, head: Snapshot) -> list[str]:

@@ -160,7 +160,10 @@ def test_a_large_change_gives_the_same_report_from_two_processes(tmp_path, monke
     files = CODE | {"b.py": "MAX_SIZE = 1\n", "README.md": f"{STALE}\n`MAX_SIZE` is 1.\n"}
     drift = Drift(tmp_path, files, RENAME | {"b.py": ("1", "2")})
     monkeypatch.setattr(changed_files, "_BYTES_WORTH_A_WORKER", 0)
-    assert run_impact(ImpactRequest(drift.checkout.repository, "HEAD")) == drift.report
+    monkeypatch.setattr(changed_files, "_BYTES_WORTH_A_FORK", 0)
+    for may_fork in (False, True):
+        request = ImpactRequest(drift.checkout.repository, "HEAD", may_fork=may_fork)
+        assert run_impact(request) == drift.report
     assert len(drift.report.findings) == 2
 
 

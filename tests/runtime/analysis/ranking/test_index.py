@@ -25,7 +25,7 @@ def manual(**edits):
 
 
 def contents(index):
-    return index.sizes, {term: sorted(index.holders(term)) for term in TERMS}
+    return index.sizes, {term: sorted(index.postings(term)) for term in TERMS}
 
 
 @pytest.mark.parametrize(
@@ -53,6 +53,11 @@ def test_a_damaged_cache_changes_no_result(tmp_path, damage):
     expected = contents(PassageIndex(manual(), file := tmp_path / "index"))
     file.write_bytes(damage(file.read_bytes()))
     assert contents(PassageIndex(manual(), file)) == expected
+
+
+def test_the_cache_keeps_no_word_of_a_page(tmp_path):
+    PassageIndex(manual(p03="The key is quokkawombat4711."), file := tmp_path / "index")
+    assert b"quokka" not in file.read_bytes().lower()
 
 
 def test_an_unwritable_cache_changes_no_result(tmp_path):
