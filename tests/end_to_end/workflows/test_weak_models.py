@@ -57,17 +57,18 @@ def test_a_line_that_did_not_change_clears_no_edit(checkout, roles):
     assert (outcome.code, outcome.product["changedFiles"]) == (3, [])
 
 
-def test_a_second_try_does_not_clear_a_change_that_likely_needs_docs(checkout, roles):
-    checkout.edit("    return parser", '    parser.add_argument("--dry-run")\n    return parser')
+def test_a_second_try_verifies_nothing(checkout, roles):
+    checkout.change_behaviour()
     roles.verifier = ["Looks good!", clears]
     assert checkout.run("update").product["outcome"] == "insufficient-evidence"
 
 
-def test_an_edit_that_changes_nothing_is_no_failure(checkout, roles):
+def test_an_edit_that_changes_nothing_costs_no_call_and_verifies_nothing(checkout, roles):
     checkout.edit("open(path).read()", "open(path, mode='r').read()")
     roles.writer = done(edit(GUIDE, "<lines>", "<lines>"))
     product = checkout.run("update").product
     assert (roles.order, product["deferred"]) == (["writer", "verifier"], [])
+    assert product["outcome"] == "insufficient-evidence"
 
 
 def test_deleting_the_first_line_of_a_wrong_entry_deletes_the_entry(checkout, roles):

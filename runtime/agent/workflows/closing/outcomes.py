@@ -195,8 +195,8 @@ def _verify_no_change(run: Run, product: Product, finished: PipelineState) -> No
         product.basis = "The change touches nothing but pages, tests, comments and tooling."
     elif not finished.topics:
         reason = "that takes a model" if not run.model else "no page describes the current code"
-    elif any(topic.brief.needs_docs and _has_faltered(topic) for topic in finished.topics):
-        reason = "the change likely needs documentation, and the model's replies were unsound"
+    elif any(map(_has_faltered, finished.topics)):
+        reason = "the model had trouble with the task, so its word is not taken for it"
     elif comparison and any(topic.brief.diffs for topic in finished.topics):
         product.basis = (
             "No finding. The verifier read the whole change and the best-ranked sections, and "

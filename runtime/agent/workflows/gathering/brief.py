@@ -95,7 +95,6 @@ class Brief:
     files: tuple[Excerpt, ...] = ()
     findings: tuple[Finding, ...] = ()
     # What the host only suspects.
-    needs_docs: bool = False
     hints: tuple[str, ...] = ()
     # What is known of the coming version, if the pages mark additions with theirs.
     release: str = ""

@@ -57,7 +57,6 @@ def with_sections(
     yield replace(
         _brief(reader, shared, sections, findings, last),
         likely=len(last) + max(1, sum(one.chance >= _LIKELY for one in report.suspects)),
-        needs_docs=report.needs_docs,
         hints=hints[:_MOST_HINTS],
         mentions=mentions(reader, [*lines, *contents_entries(reader, sections)], shown, room.minor),
         further=tuple(p for p in further if not _holds(shown, p.path, p.line))[:_MOST_FURTHER],
