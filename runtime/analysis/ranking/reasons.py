@@ -101,8 +101,10 @@ class Explainer:
             if new and changed.name in self._names.owners_of(new):
                 text = f"`{name}` now has `{self._spelled(new)}`, and this section {verb} `{name}`."
                 return _Reason("add", text, self._names.place_of(new))
-            text = f"`{name}` changed in {changed.file.path}, and this section {verb} it."
-            return _Reason("check", text, changed)
+            # Beside a new name, a plain word such as `data` is the weaker reason.
+            if not new or is_distinctive(name) or whole(name) in self._queries.weights["title"]:
+                text = f"`{name}` changed in {changed.file.path}, and this section {verb} it."
+                return _Reason("check", text, changed)
         # A plain word that stands on both the old and the new lines is only a bystander.
         central = [self._queries.weights[query] for query in ("title", "added", "removed")]
         named = {
@@ -118,6 +120,8 @@ class Explainer:
         name = named[whole(used.name)]
         if new and whole(used.name) in self._queries.weights["added"]:
             return self._in_general(f"{verb} `{name}`, which the new code uses")
+        if new and not any(whole(used.name) in own for own in central):
+            return None
         text = f"This section {verb} `{name}`, which the change touches in {used.file.path}."
         return _Reason("check", text, used)
 

@@ -268,3 +268,12 @@ def test_a_name_of_the_language_is_no_reason(tmp_path):
     suspects = changed(tmp_path, {"fetch/cache.py": source}, page, suspects=9).suspects
     (tips,) = (one for one in suspects if one.path == "docs/tips.md")
     assert "`functools_reduce`" not in tips.reason
+
+
+def test_a_new_option_is_a_better_reason_than_a_plain_word(tmp_path):
+    table = 'data = {\n    "size": 1,\n}\n'
+    files = {"fetch/table.py": table, "docs/data.md": "# Output\n\n- `data`: what was fetched.\n"}
+    edits = NEW_FLAG | {"fetch/table.py": table.replace("1", "2")}
+    suspects = changed(tmp_path, edits, files, suspects=9).suspects
+    (reason,) = (one.reason for one in suspects if one.path == "docs/data.md")
+    assert reason.startswith("`--retry-delay` is new")
