@@ -12,7 +12,13 @@ from typing import Any
 from docsfab.runtime.analysis.code.exposure import Exposure, exposure
 from docsfab.runtime.analysis.code.members import Members
 from docsfab.runtime.analysis.code.model import Absent, Declaration, SourceFile
-from docsfab.runtime.analysis.code.reading import is_manifest, is_source, read_source, source_text
+from docsfab.runtime.analysis.code.reading import (
+    is_binary,
+    is_manifest,
+    is_source,
+    read_source,
+    source_text,
+)
 from docsfab.runtime.analysis.code.registry import LANGUAGES, language_of, part_of
 from docsfab.runtime.analysis.code.roles import role_of
 from docsfab.runtime.analysis.code.vocabulary import WORD, code_words, spellings_of
@@ -215,6 +221,6 @@ class Codebase:
         wanted = list(paths)
         missing = [path for path in wanted if path not in self._texts]
         for path, data in self.contents(missing).items() if missing else ():
-            if b"\0" not in data:
+            if not is_binary(data):
                 self._texts[path] = source_text(data)
         return [path for path in wanted if path in self._texts]

@@ -8,6 +8,7 @@ from docsfab.runtime.analysis.code.registry import grammar_of, manifest_language
 from docsfab.runtime.analysis.code.registry import language_of as language_of
 from docsfab.runtime.system.text.encoding import BYTE_ORDER_MARK
 
+_BYTES_SAMPLED = 8_000
 _ASSET = re.compile(
     r"(?i)\.(png|jpe?g|gif|svg|ico|webp|pdf|woff2?|[ot]tf|eot|mp[34]|gz|zip|jar|[pm]o|pot|txt|csv"
     r"|html?|s?css|less|map|typed)$"
@@ -27,6 +28,11 @@ def has_reader(path: str, text: str = "") -> bool:
 def is_source(path: str) -> bool:
     """Whether it may hold code or configuration, in a known language or not."""
     return not _ASSET.search(path)
+
+
+def is_binary(data: bytes) -> bool:
+    """As git judges it. Source code may hold a zero byte in a string."""
+    return b"\0" in data[:_BYTES_SAMPLED]
 
 
 def source_text(data: bytes) -> str:

@@ -18,8 +18,12 @@ _TEST_FOLDER = re.compile(
 )
 _TEST_NAME = re.compile("|".join([r".*\.snap", *(each.tests for each in LANGUAGES if each.tests)]))
 # A package may ship helpers for its users' tests, as `pkg/test/client.py`.
-_SHIPPED_TEST_HELPERS = re.compile(r"^(src/)?(?!src/)\w+/test/(?!\w*test)\w+\.py$")
-_TOOLING_FOLDER = re.compile(r"(^|/)\.|\.egg-info/|^(ci|LICENSES)/")
+# A program may also have a subcommand of that name.
+_SHIPPED_TEST_HELPERS = re.compile(
+    r"(src/)?(?!src/)\w+/test/(?!\w*test)\w+\.py$"
+    r"|(?!.*\btests?/.*/test/)(.*/)?(cli|cmd|commands)/test/(?!\w*_test\.|test_)[^/]+$"
+)
+_TOOLING_FOLDER = re.compile(r"(^|/)\.|\.egg-info/|^(ci|LICENSES)/|(^|/)(charts?|helm)/(.+/)?ci/")
 _TOOLING_NAME = re.compile(
     r"(?s:\.(?!env\.(example|sample|template|dist|defaults?)$).*)"
     r"|CODEOWNERS|Makefile|make\.bat|[Jj]ustfile|Jenkinsfile"
@@ -36,6 +40,8 @@ _DOCS_MACHINERY = re.compile(
     r"(^|/)(conf\.py|sidebars?\.\w+|package\.json|_\w+/.*|docs\.yml)$"
     r"|\.(png|jpe?g|gif|svg|ico|webp|pdf|css|html|txt|inc|po|pot|woff2?)$"
 )
+# It states the product's interface, although it is often kept with the pages.
+_API_DESCRIPTION = re.compile(r"(?i)(openapi|swagger)[\w.-]*\.(json|ya?ml)$")
 _SAMPLE_FOLDER = re.compile(
     r"(?i)^((packages|crates)/[^/]+/)?(_?examples?|samples?|demos?|docs_src)/"
     # Below `src`, a folder called `examples` or `templates` is more likely part of the product.
@@ -56,7 +62,7 @@ def role_of(path: str) -> Role:
         return "tooling"
     if ("-lock." in name or "requirements" in path) and _TOOLS_DEPENDENCIES.search(path):
         return "tooling"
-    if in_docs:
+    if in_docs and (in_samples or not _API_DESCRIPTION.search(name)):
         return "tooling" if _DOCS_MACHINERY.search(path) else "sample"
     name = name.lower()
     is_copied = name == "six.py" or name.endswith((".min.js", ".map"))

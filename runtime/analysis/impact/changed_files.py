@@ -9,6 +9,7 @@ from functools import partial
 from docsfab.runtime.analysis.code.model import SourceFile
 from docsfab.runtime.analysis.code.reading import (
     has_reader,
+    is_binary,
     is_source,
     read_source,
     same_program,
@@ -86,7 +87,7 @@ def _unreadable(data: bytes | Unread, ceiling: int) -> str:
         return data.reason + hint * (data == too_large(ceiling))
     if is_lfs_pointer(data):
         return "it is a Git LFS pointer"
-    return "it is binary" if b"\0" in data else ""
+    return "it is binary" if is_binary(data) else ""
 
 
 def _not_compared(code: str, path: str, reason: str) -> Limitation:

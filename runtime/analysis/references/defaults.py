@@ -49,7 +49,7 @@ _CONDITION = (
     r"|until|before|from|as|but|only|under)\b"
 )
 _ENDS_WITH_A_REMARK = lazy_pattern(
-    rf"""(?i)[`'"*_]*(?: (?!{_CONDITION})[a-z]+)?(?:\s\((?![^()]*{_CONDITION})[^()]*\))?[*_]*"""
+    rf"""(?i)[`'"*_]*(?: (?!{_CONDITION})[a-z]+)?(?:\s\((?![^()]*{_CONDITION})[^():`]*\))?[*_]*"""
     r"(?:[.)\];]|, (?:so|which|meaning)|,? and (?:can|may|must) be|\s*$| \|)"
 )
 _SWITCH = lazy_pattern(
@@ -171,6 +171,7 @@ def _after_cue(cue: Span) -> Iterator[StatedDefault]:
         # "Defaults to 4 on Linux" and "to 4 times the number of cores" give only a part of it.
         is_unconditional = is_whole or _ENDS_WITH_A_REMARK.match(rest)
         is_explicit = is_plain and is_unconditional and cue.text.lower().startswith("default")
+        is_explicit = is_explicit and not re.search(r"\b(?:will|would)\s+$", cue.sentence_before)
         yield from _statement(
             written, subjects, words, is_explicit=bool(is_explicit), stands_alone=bool(is_whole)
         )

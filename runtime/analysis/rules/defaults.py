@@ -11,7 +11,7 @@ from docsfab.runtime.analysis.code.codebase import Codebase
 from docsfab.runtime.analysis.code.defaults import may_be_a_choice
 from docsfab.runtime.analysis.code.model import Declaration
 from docsfab.runtime.analysis.code.values import Value, literal
-from docsfab.runtime.analysis.code.vocabulary import name_parts, setting_prefixes
+from docsfab.runtime.analysis.code.vocabulary import name_parts, setting_prefixes, spellings_of
 from docsfab.runtime.analysis.references.match import Match, spells
 from docsfab.runtime.analysis.references.model import Name, StatedDefault
 from docsfab.runtime.analysis.rules.evidence import both_sides, describe, source_of
@@ -43,9 +43,10 @@ def default_changed(context: RuleContext) -> Iterator[Violation]:
             else "default"
         )
         fields = {"noun": noun, "what": describe(old), "before": change.before, "after": after}
-        for stated in context.references.defaults(
-            old.name, *_plain_words(old)[-1:], value=change.before
-        ):
+        words = old.name, *_settings_behind(old), *_plain_words(old)[-1:]
+        # An object or an array may describe the setting, and hold its default further in.
+        is_proved = change.after is not None or not change.stated.new.value
+        for stated in context.references.defaults(*words, value=change.before):
             if agrees(stated.value, change.before) and _is_about(context, stated, change):
                 sources = (
                     _with_comment(context.change.base, change.stated.old),
@@ -58,7 +59,7 @@ def default_changed(context: RuleContext) -> Iterator[Violation]:
                 )
                 replacement = None if is_doubtful else respelled(stated, change, *sources)
                 evidence = both_sides(context, *change.stated, of_value=True)
-                yield Violation(stated.place, evidence, fields, replacement)
+                yield Violation(stated.place, evidence, fields, replacement, is_proved)
 
 
 def _with_comment(code: Codebase, declaration: Declaration) -> str:
@@ -95,14 +96,15 @@ def _with_dependents(context: RuleContext) -> Iterator[NewValue]:
             for prefix in setting_prefixes(next(head.files([new.path])).text):
                 named = (each._replace(name=prefix + each.name) for each in (old, new))
                 yield change._replace(edit=Edit(*named))
-        is_stated = old.kind == "symbol" and context.references.holds(change.before.text)
+        is_a_constant = old.kind == "symbol" or (old.kind == "member" and _is_a_default(old))
+        is_stated = is_a_constant and context.references.holds(change.before.text)
         users = head.users(new.name, new.path) if is_stated else ()
         for file in head.files(
             islice((path for path in users if path not in changed), _MOST_USERS)
         ):
             if all("imported" in own.traits for own in file.by_name.get(new.name, ())):
                 for user in (each for named in file.by_name.values() for each in named):
-                    if (user.value or "").rpartition(".")[2] == new.name:
+                    if re.split(r"\.|::", user.value or "")[-1] == new.name:
                         yield change._replace(edit=Edit(user, user))
 
 
@@ -111,11 +113,6 @@ def _outcome(context: RuleContext, change: NewValue) -> str | None:
     before, after, source = change.before, change.after, change.stated.new.value or ""
     if after:
         return str(after) if after.kind != "nothing" or before.kind == "text" else None
-    # A table that describes the setting has lost its `default` entry, and is no value itself.
-    old_source = source_of(context.change.base, change.stated.old) if source[:1] == "{" else ""
-    is_a_description = change.stated.old.kind == "key" and re.search(r"\bdefault\W?:", old_source)
-    if is_a_description:
-        return None
     if source.startswith(("new ", "[", "{")) and before.kind != "list":
         return f"`{source}`" if len(source) < 60 else "a computed one"
     new = change.edit.new
@@ -133,6 +130,11 @@ def _is_about(context: RuleContext, stated: StatedDefault, change: NewValue) -> 
         return False
     if names := [name for name in stated.subjects if name.name == old.name]:
         return any(_means(context, name, change) for name in names)
+    behind = _settings_behind(old)
+    if names := [name for name in stated.subjects if name.name in behind]:
+        rivals = (each for name in names for each in context.resolver.namesakes(name, old.path))
+        is_own = all(context.concerns(name, old.path) for name in names)
+        return is_own and not any(_keeps(context, each, change.before) for each in rivals)
     words = set(_plain_words(old))
     allowed = {*name_parts(old.full_name), *context.packages.names_of(old.path)}
     if not words or not words <= stated.description <= allowed:
@@ -153,13 +155,31 @@ def _means(context: RuleContext, name: Name, change: NewValue) -> bool:
         resolver.matcher(context.head).match(name, rival) < match == Match.OWNED
         or (_is_placed_in(name, old) and not _is_placed_in(name, rival))
         for rival in namesakes
-        if _has(rival, change.before)
+        if _keeps(context, rival, change.before)
     )
 
 
 def _is_placed_in(name: Name, declaration: Declaration) -> bool:
     owner = re.sub(r"(Options|Opts|Config|\.options|\.opts)$", "", declaration.owner)
     return spells(" ".join([*name.topics, name.place.path]), owner.rpartition(".")[2])
+
+
+def _keeps(context: RuleContext, declaration: Declaration, value: Value) -> bool:
+    return _has(declaration, value) and not may_be_a_choice(context.head, declaration)
+
+
+def _is_a_default(constant: Declaration) -> bool:
+    return constant.name[0].isupper() and "default" in name_parts(constant.name)
+
+
+def _settings_behind(declaration: Declaration) -> list[str]:
+    """`max_threads` and its other spellings, for `DEFAULT_MAX_THREADS` or `m_max_threads`."""
+    parts = name_parts(declaration.name)
+    is_a_field = declaration.kind == "member" and re.match(r"m?_|.*_$", declaration.name)
+    own = [part for part in parts[parts[:1] == ["m"] :] if part != "default"]
+    if not (own[1:] and (is_a_field or _is_a_default(declaration))):
+        return []
+    return sorted({*spellings_of("-".join(own)), "--" + "-".join(own)} - {declaration.name})
 
 
 def _has(declaration: Declaration, value: Value) -> bool:

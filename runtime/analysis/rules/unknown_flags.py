@@ -5,7 +5,11 @@ from collections.abc import Iterator, Sequence, Set
 from functools import cache, cached_property, partial
 from itertools import islice
 
-from docsfab.runtime.analysis.code.idioms.flags import KEEPS_UNKNOWN_FLAGS
+from docsfab.runtime.analysis.code.idioms.flags import (
+    ADDS_A_LIBRARYS_FLAGS,
+    BUILT_IN_FLAGS,
+    KEEPS_UNKNOWN_FLAGS,
+)
 from docsfab.runtime.analysis.code.model import Declaration
 from docsfab.runtime.analysis.references.command_lines import COMMON_TOOLS
 from docsfab.runtime.analysis.references.model import Name
@@ -16,8 +20,6 @@ from docsfab.runtime.system.text.patterns import lazy_pattern
 
 # After one of these words, the rest of a command line may belong to another program.
 _RUNS_ANOTHER = lazy_pattern(r"run|exec|x|shell|wrap|launch|with")
-# Every argument parser has these without being told.
-_BUILT_IN_FLAGS = ("--help", "--version")
 _FEWEST_FLAGS = 3
 # A manual that gives more than this, mostly unknown to the code, describes another's parser.
 _MOST_FLAGS_IN_DOUBT = 8
@@ -44,7 +46,11 @@ def flag_unknown(context: RuleContext) -> Iterator[Violation]:
                 else _refuting_list(context, name)
             ):
                 fields = {"program": f"`{word}`" if word else "The program", "flag": name.name}
-                yield Violation(name.place, (declaring_line(context.head, proof),), fields)
+                evidence = (declaring_line(context.head, proof),)
+                is_proved = not _is_about_old_flags(path) and (
+                    word or not _borrows_flags(context, path)
+                )
+                yield Violation(name.place, evidence, fields, is_proved=bool(is_proved))
 
 
 class _Program:
@@ -158,6 +164,15 @@ def _refuting_list(context: RuleContext, name: Name) -> Declaration | None:
     return _known_flag(context, name.siblings, page) if is_alone else None
 
 
+def _is_about_old_flags(page: str) -> bool:
+    return "deprecat" in page.lower()
+
+
+def _borrows_flags(context: RuleContext, near: str) -> bool:
+    words = (*KEEPS_UNKNOWN_FLAGS, *ADDS_A_LIBRARYS_FLAGS)
+    return any(any(context.head.users(word, near)) for word in words)
+
+
 def _parses_flags(context: RuleContext, program: Declaration) -> bool:
     """A program that only starts another leaves the flags to that one."""
     head = context.head
@@ -190,7 +205,7 @@ def _lacks(context: RuleContext, flag: str, near: str) -> bool:
 
 
 def _is_anyones(flag: str) -> bool:
-    return flag in _BUILT_IN_FLAGS or PLACEHOLDER.search(flag) is not None
+    return flag in BUILT_IN_FLAGS or PLACEHOLDER.search(flag) is not None
 
 
 def _command_of(name: Name) -> str:

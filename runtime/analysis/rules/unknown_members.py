@@ -52,7 +52,8 @@ def _missing(
         return None
     found = chains.resolve(chain, expression.namespaces, place.path)
     if is_field:
-        found = chains.member(found, name) if isinstance(found, Meaning) and found.is_type else None
+        is_a_record = isinstance(found, Meaning) and found.is_type and _has_fields(context, found)
+        found = chains.member(found, name) if isinstance(found, Meaning) and is_a_record else None
     if not isinstance(found, Missing) or (
         is_spelled and not _is_spelled_for_others(context, found)
     ):
@@ -68,6 +69,12 @@ def _missing(
     # Pages seldom show the import of an extension, and most extend what a program is handed.
     is_made_here = found.absent.owner in names and not chain.is_declared
     return found if is_made_here and not _may_be_extended(context, expression, found) else None
+
+
+def _has_fields(context: RuleContext, type_: Meaning) -> bool:
+    """A map's literal has keys too."""
+    members = (each for one in type_.declarations for each in context.head.members(one))
+    return any(each.parameters is None for each in members)
 
 
 def _is_spelled_for_others(context: RuleContext, found: Missing) -> bool:

@@ -14,6 +14,9 @@ KEEPS_UNKNOWN_FLAGS = (
     *("parse_known_args", "ignore_unknown_options", "allowUnknownOption", "allowUnknownOptions"),
     *("DisableFlagParsing", "SkipFlagParsing", "trailing_var_arg", "external_subcommand"),
 )
+ADDS_A_LIBRARYS_FLAGS = ("AddFlagSet", "AddGoFlagSet", "AddFlags", "InitFlags", "BindFlags")
+# Argument parsers have these without being told. The last two are Typer's.
+BUILT_IN_FLAGS = ("--help", "--version", "--install-completion", "--show-completion")
 # The names that libraries give to the facts about a flag.
 _SPELLINGS = ("names", "name", "aliases", "alias", "addalias", "template")
 _DEFAULTS = ("default", "defaultvalue", "defaultval", "defaultstr", "defaultsto", "defaultvaluet")
@@ -40,6 +43,8 @@ class FlagAdapter(NamedTuple):
     long: int = 0
     short: int | None = None
     default: int | None = None
+    # Whether `dry_run` gives `--dry-run`.
+    has_dashes: bool = False
 
 
 def dashed(name: str | None) -> str:
@@ -65,6 +70,7 @@ def _read_adapted(file: SourceFile, call: TextCall, adapter: FlagAdapter, comman
     if re.fullmatch(r"(?:--)?\w[\w,.-]*", long):
         short = call.string(adapter.short) or quoted_text(call.setting("shortcut") or "") or ""
         names = [*long.split(","), *(short.split("|") if " " not in short else ())]
+        names += [long.replace("_", "-")] if adapter.has_dashes else []
         spellings = " ".join([*map(dashed, names), *spellings_in(call.named.get("aliases", ""))])
         add_flags(file, call, spellings, command, call.argument(adapter.default))
 

@@ -5,7 +5,7 @@ from docsfab.runtime.analysis.code.language import QUOTED, SLASH_COMMENT, Exampl
 LANGUAGE = Language(
     "C++",
     __name__,
-    dict.fromkeys(("cpp", "c", "h", "cc", "cxx", "hpp", "hh", "hxx", "ipp", "inl"), "cpp"),
+    {**dict.fromkeys(("cpp", "h", "cc", "cxx", "hpp", "hh", "hxx", "ipp", "inl"), "cpp"), "c": "c"},
     f"{QUOTED}|{SLASH_COMMENT}",
     examples=Examples(("cpp", "c++", "cxx", "c"), "cpp", "#include", "class", ()),
     tests=r"(?:test[_-].*|(?:.*[_.-])?(?:unit)?tests?)\.(?:c|cc|cpp|cxx)",

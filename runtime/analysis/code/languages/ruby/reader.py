@@ -14,8 +14,8 @@ from docsfab.runtime.analysis.code.model import Declaration, Kind, SourceFile, T
 from docsfab.runtime.analysis.code.syntax import Node, SyntaxTree, parts_of, text_of
 
 _ADAPTERS = (
-    FlagAdapter("Thor", r"(?:method_|class_)?option", r"\bThor\b|Generators::"),
-    FlagAdapter("Optimist", "opt", r"Optimist|Trollop"),
+    FlagAdapter("Thor", r"(?:method_|class_)?option", r"\bThor\b|Generators::", has_dashes=True),
+    FlagAdapter("Optimist", "opt", r"Optimist|Trollop", has_dashes=True),
 )
 _ATTRIBUTES = re.compile(
     r"[cm]?attr_(?:reader|writer|accessor)|(?:class_)?attribute|config_accessor|delegate|def_delegators?|define_method"
@@ -124,7 +124,9 @@ def _read_constant(tree: SyntaxTree, node: Node, kind: Kind, owner: str) -> None
         source = value.text().removesuffix(".freeze")
         is_alias = re.fullmatch(r"(?:\w*::)*[A-Z]\w*[a-z]\w*", source)
         tree.add(node, "symbol" if is_alias else kind, name, owner, value=source)
-        _read_hash(tree, value.field("receiver") or value, name)
+        while receiver := value.field("receiver"):
+            value = receiver
+        _read_hash(tree, value, name)
 
 
 def _read_hash(tree: SyntaxTree, table: Node, owner: str) -> None:
