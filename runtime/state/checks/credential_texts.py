@@ -11,6 +11,7 @@ from docsfab.runtime.system.git.snapshots import CommitSnapshot, IndexSnapshot
 from docsfab.runtime.system.text.encoding import to_plain_text
 
 _LARGEST_FILE = 1 << 20
+_SUBMODULE = "160000"
 # Ignored files are listed too, since `.env` is one, but not the installed packages.
 _LISTING = ("ls-files", "-zco", "--exclude=node_modules", "--exclude=site-packages")
 
@@ -30,6 +31,10 @@ def _on_disk(repository: Repository) -> Iterator[bytes]:
         with suppress(OSError):
             if file.is_file() and file.stat().st_size <= _LARGEST_FILE:
                 yield file.read_bytes()
+    has_submodules = (repository.root / ".gitmodules").exists()
+    for path, (mode, _) in IndexSnapshot(repository).paths.items() if has_submodules else ():
+        if mode == _SUBMODULE and ((inner := repository.root / path) / ".git").exists():
+            yield from _on_disk(Repository(inner, inner / ".git"))
 
 
 def _stored(repository: Repository) -> Iterator[bytes]:

@@ -4,6 +4,8 @@ import re
 from collections.abc import Collection
 
 from docsfab.runtime.system.credentials.file_values import mask_file_values
+from docsfab.runtime.system.credentials.masking import MASK
+from docsfab.runtime.system.credentials.patches import without_credential_files
 from docsfab.runtime.system.text.inert import inert
 
 # Kept beyond each cut until the text is masked, since half a credential would not be recognised.
@@ -14,6 +16,7 @@ _STYLING = re.compile(rb"\x1b\[[0-9;?]*[A-Za-z]")
 _CONTROLS = bytes(byte for byte in (*range(32), 127) if byte not in b"\t\n\r")
 _TO_PLAIN = bytes.maketrans(b"\r" + _CONTROLS, b"\n" + b"?" * len(_CONTROLS))
 _NOTICE_BYTES = 64
+_WITHHELD = f"{MASK}\n".encode()
 
 
 def kept_text(
@@ -40,5 +43,8 @@ def _joined(first: bytes, last: bytes, total: int, most_bytes: int) -> str:
 
 def _plain(data: bytes, credential_files: Collection[str]) -> str:
     unstyled = _STYLING.sub(b"", data).replace(b"\r\n", b"\n")
-    text = unstyled.translate(_TO_PLAIN).decode(errors="replace")
+    # `git log -p` prints values that no file holds any more.
+    text = (
+        without_credential_files(unstyled, _WITHHELD).translate(_TO_PLAIN).decode(errors="replace")
+    )
     return inert(mask_file_values(text, credential_files))

@@ -11,9 +11,9 @@ _HUNK_LINE_STARTS = b"@+- \\\n"
 _CHUNK_BYTES = 1 << 16
 
 
-def without_credential_files(patch: bytes) -> bytes:
-    """For the output of `git diff`, `git log -p` and their kin, or a forge's diff."""
-    return _PatchFilter().feed(patch)
+def without_credential_files(patch: bytes, notice: bytes = b"") -> bytes:
+    """For `git diff`, `git log -p` and their kin, or a forge's diff. Each hunk becomes `notice`."""
+    return _PatchFilter(notice).feed(patch)
 
 
 def filtered_stream(stream: IO[bytes]) -> IO[bytes]:
@@ -22,7 +22,8 @@ def filtered_stream(stream: IO[bytes]) -> IO[bytes]:
 
 
 class _PatchFilter:
-    def __init__(self) -> None:
+    def __init__(self, notice: bytes = b"") -> None:
+        self._notice = notice
         self._in_credential_file = False
         self._in_hunks = False
         self._in_binary_patch = False
@@ -30,7 +31,10 @@ class _PatchFilter:
     def feed(self, lines: bytes) -> bytes:
         """Takes whole lines."""
         if self._in_credential_file or any(map(_names_credentials, _HEADER_PATHS.findall(lines))):
-            return b"".join(line for line in io.BytesIO(lines) if self._keeps(line))
+            return b"".join(
+                line if self._keeps(line) else self._notice * line.startswith(b"@@")
+                for line in io.BytesIO(lines)
+            )
         return lines
 
     def _keeps(self, line: bytes) -> bool:

@@ -16,10 +16,14 @@ from docsfab.runtime.system.credentials.names import is_credential_file
         ". ./.env; echo login with $DB_PASS",
         "cat .env; rm .env",
         "git diff",
+        "git log -p",
+        "git init -q in; git -C in commit -qm One --allow-empty; git submodule -q add ./in; "
+        "echo TOKEN=innerZq3 > in/.env; cat in/.env",
         "echo TOKEN=made-up-$((1+1))Zq > new.env; cat new.env",
     ],
 )
 async def test_a_command_cannot_print_them(checkout, script):
+    checkout.commit({"secrets.yaml": "word: formerZq0\n"})
     checkout.write({".gitignore": ".env\n", "secrets.yaml": "word: committedZq1\n"})
     checkout.git("add", "-A")
     checkout.git("commit", "-m", "Add secrets")
