@@ -86,7 +86,7 @@ class Purge:
     ) -> Removal:
         removal = await anyio.to_thread.run_sync(purging.purge, path, plan, quotations, token)
         if path == self.core.transcript.path:
-            self.agent.forget_source_text({one.result.text for one in quotations})
+            self.agent.forget_source_text({text for one in quotations for text in one.texts})
         await record(Purged(time.time(), len(removal.files)))
         return removal
 

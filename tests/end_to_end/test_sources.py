@@ -220,10 +220,13 @@ def test_purge_deletes_every_stored_copy_and_only_with_its_token(checkout, chat,
     assert checkout.read("notes.txt") == f"{WORDS}\n"
 
 
-def test_purge_takes_what_any_tool_result_quoted(checkout, chat, model, root):
+def test_purge_takes_what_any_tool_call_or_result_quoted(checkout, chat, model, root):
     checkout.commit({"docs/plan.md": "# Plan\n\nthe ZEBRAQUARTZ plan\n"})
     model.script(say(call("read", path="docs/plan.md"), call("read", path="tool.py")), "Read.")
     model.script(say(call("edit", path="docs/plan.md", old_text="the plan", new_text="x")))
+    model.script(
+        say(call("edit", path="docs/plan.md", old_text="the ZEBRAQUARTZ plan", new_text="é"))
+    )
     out = chat("read them", "/sources add docs/plan.md", "edit it", "/sources purge current")
     assert sum("ZEBRAQUARTZ" in result for result in model.requests[-1].results) == 2
     confirm = re.search(r"/sources purge \w+ --confirm \w+", out)[0]
@@ -233,7 +236,9 @@ def test_purge_takes_what_any_tool_result_quoted(checkout, chat, model, root):
         assert "ZEBRAQUARTZ" not in model.requests[-1].text and "damaged" not in out
         assert "--quick" in model.requests[-1].text
     assert "Nothing is left" in out
-    assert "ZEBRAQUARTZ" not in stored_text(root) + next(root.rglob("*.jsonl")).read_text()
+    assert "ZEBRAQUARTZ" not in next(root.rglob("*.jsonl")).read_text()
+    chat("/undo")
+    assert "ZEBRAQUARTZ" in checkout.read("docs/plan.md")
 
 
 def test_purge_takes_an_attached_file_and_a_summary_of_it(checkout, chat, model, root):

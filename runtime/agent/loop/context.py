@@ -68,15 +68,18 @@ class Context:
         """A summary goes too, and the messages that it stood for come back without that text."""
         messages = self._uncompacted()
         self.clear()
-        self.messages = [
-            replace(m, text=UNAVAILABLE)
-            if isinstance(m, ToolResult) and (m.stored_as or m.text in quoting)
-            else m
-            for m in messages
-        ]
+        self.messages = [_without_source_text(message, quoting) for message in messages]
 
     def _uncompacted(self) -> list[Message]:
         return [*self._compacted, *(one for one in self.messages if one not in self._summary)]
+
+
+def _without_source_text(message: Message, quoting: Container[str]) -> Message:
+    if isinstance(message, ModelReply):
+        return replace(message, calls=tuple(call.without(quoting) for call in message.calls))
+    if isinstance(message, ToolResult) and (message.stored_as or message.text in quoting):
+        return replace(message, text=UNAVAILABLE)
+    return message
 
 
 def with_files_inline(messages: Sequence[Message]) -> list[Message]:

@@ -173,7 +173,7 @@ class Agent:
         return 0
 
     def forget_source_text(self, quoting: Container[str] = ()) -> None:
-        """After a purge, the copies in memory go too, and the results with these texts."""
+        """After a purge, the copies in memory go too, and these results and arguments."""
         self._context.forget_source_text(quoting)
 
     async def _steps(self) -> str:

@@ -1,8 +1,8 @@
 """A conversation in a form that belongs to no provider. Transcripts store these as they are."""
 
 import json
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Container, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 Json = dict[str, Any]
@@ -46,6 +46,19 @@ class ToolCall:
 
     def replayable_arguments(self) -> str:
         return self.arguments if self.parsed_arguments() else "{}"
+
+    def texts(self) -> list[str]:
+        """Its arguments that are strings. If they cannot be parsed, all of them as one."""
+        parsed = self.parsed_arguments() or {"": self.arguments}
+        return [value for value in parsed.values() if isinstance(value, str)]
+
+    def without(self, texts: Container[str]) -> "ToolCall":
+        """With each of these `texts` emptied. It is never longer than it was."""
+        if not any(text in texts for text in self.texts()):
+            return self
+        given = (self.parsed_arguments() or {}).items()
+        left = {name: "" if isinstance(one, str) and one in texts else one for name, one in given}
+        return replace(self, arguments=json.dumps(left, ensure_ascii=False, separators=(",", ":")))
 
 
 @dataclass(frozen=True)

@@ -82,7 +82,7 @@ def purge(
 
 
 def quotation_lines(verb: str, count: int) -> list[Line]:
-    results = counted(count, "tool result")
+    results = counted(count, "tool call or result", "tool calls and results")
     return [[f"{verb} source text quoted in {results} of the transcript"]] if count else []
 
 

@@ -1,7 +1,8 @@
-"""Finds and erases the tool results that quote a source in the transcript itself.
+"""Finds and erases the tool results and tool calls that quote a source in the transcript itself.
 
 A result that is known to hold source text is stored apart as it is made. These are the others:
-text read before its file was attached, and lines that some tool quoted in passing.
+text read before its file was attached, lines that some tool quoted in passing, and the lines that
+an edit named.
 """
 
 import json
@@ -9,13 +10,13 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from docsfab.runtime.state.sessions.copies import SOURCE_COPIES, Copies
 from docsfab.runtime.state.sessions.entries import Entry, decode
 from docsfab.runtime.state.sessions.layout import store_folder
-from docsfab.runtime.state.sessions.messages import Json, ToolResult
+from docsfab.runtime.state.sessions.messages import Json, ModelReply, ToolResult
 from docsfab.runtime.state.sources.selection import UPDATE, Attached, Refreshed
 from docsfab.runtime.system.git.snapshots import Snapshot
 
@@ -30,7 +31,9 @@ _WORD = re.compile(r"\w+")
 
 @dataclass(frozen=True)
 class Quotation:
-    result: ToolResult
+    entry: Entry
+    # A result's text, or the arguments of a reply's calls that quote.
+    texts: frozenset[str]
     # Where its line lies in the transcript, in bytes.
     offset: int
     length: int
@@ -41,18 +44,20 @@ def find_quotations(
 ) -> list[Quotation]:
     """Of every source that the session ever had, in its stored versions and in these snapshots."""
     entries = list(_entries(transcript))
-    results = [
-        Quotation(entry, offset, length)
-        for entry, offset, length in entries
-        if isinstance(entry, ToolResult) and not entry.stored_as
-    ]
-    if not results:
+    candidates = [one for one in entries if _erasable_texts(one[0])]
+    if not candidates:
         return []
     texts = _source_texts(transcript, (one[0] for one in entries), snapshots, ceiling)
     telling = {phrase for text in set(texts) for phrase in _telling_phrases(text)}
     openings = {phrase.partition(" ")[0] for phrase in telling}
+
+    def quotes(text: str) -> bool:
+        return not telling.isdisjoint(_phrases_held(text, openings))
+
     return [
-        one for one in results if not telling.isdisjoint(_phrases_held(one.result.text, openings))
+        Quotation(entry, quoting, offset, length)
+        for entry, offset, length in candidates
+        if (quoting := frozenset(filter(quotes, _erasable_texts(entry))))
     ]
 
 
@@ -60,14 +65,27 @@ def erase_quotations(transcript: Path, quotations: Iterable[Quotation]) -> None:
     """Each line keeps its length, so the file, its lock and its other lines stay as they are."""
     with open(transcript, "r+b") as file:
         for quotation in quotations:
-            # Only the fields that it must have, so that it fits whichever release wrote the line.
-            fields: Json = {"type": "tool", "call_id": quotation.result.call_id, "text": ""}
-            fields |= {"failed": quotation.result.failed, "stored_as": _ERASED}
-            line = json.dumps(fields, ensure_ascii=False, separators=(",", ":")).encode()
             file.seek(quotation.offset)
-            file.write(line.ljust(quotation.length))
+            fields = _erased(json.loads(file.read(quotation.length)), quotation)
+            line = json.dumps(fields, ensure_ascii=False, separators=(",", ":"))
+            file.seek(quotation.offset)
+            file.write(line.encode(errors="replace").ljust(quotation.length))
         file.flush()
         os.fsync(file.fileno())
+
+
+def _erasable_texts(entry: Entry) -> list[str]:
+    if isinstance(entry, ModelReply):
+        return [text for call in entry.calls for text in call.texts()]
+    return [entry.text] if isinstance(entry, ToolResult) and not entry.stored_as else []
+
+
+def _erased(fields: Json, quotation: Quotation) -> Json:
+    """It gains no field that it can do without, so that it fits whichever release wrote it."""
+    if isinstance(reply := quotation.entry, ModelReply):
+        return fields | {"calls": [asdict(call.without(quotation.texts)) for call in reply.calls]}
+    kept = {name: fields[name] for name in ("type", "call_id", "failed") if name in fields}
+    return kept | {"text": "", "stored_as": _ERASED}
 
 
 def _entries(transcript: Path) -> Iterator[tuple[Entry, int, int]]:

@@ -1,0 +1,31 @@
+"""A key that stands in the changed code and in the edited page reaches nothing that a run keeps."""
+
+from support.command import docsfab
+from support.model_server import KEY
+from support.workflow_model import Roles, done, edit
+
+TOKEN = "ghp_" + "Zq81LmXv3Tn5Rk7Wd9Hs2Jb4Fc6Ga0Pe8Yu1"
+CODE = "import argparse\np = argparse.ArgumentParser()\n"
+CODE += f"p.add_argument('--fast', default='{TOKEN}', help='Skip the checks, {KEY}')\n"
+
+
+def test_no_record_report_patch_or_request_holds_it(checkout, model, root):
+    page = f"# Guide {TOKEN}\n\nUse {KEY}.\n\nRun `tool --fast`.\n\nIt is quick.\n\n{TOKEN}\n"
+    checkout.commit({"tool.py": CODE, "docs/guide.md": page})
+    checkout.commit({"tool.py": CODE.replace("--fast", "--quick")}, f"Rename it, for {TOKEN}")
+    model.default = Roles()
+    model.default.writer = done(edit("docs/guide.md", "is quick", "skips checks"), summary=TOKEN)
+    flags = ("--comparison-base", "HEAD~", "--instruction", f"Say what {TOKEN} skips")
+    outcome = docsfab("run", "update", *flags, "--allow-write", "--json", cwd=checkout.path)
+    expected = page.replace("--fast", "--quick").replace("is quick", "skips checks")
+    assert checkout.read("docs/guide.md") == expected
+    files = [
+        *root.rglob("*"),
+        *checkout.path.glob(".git/docsfab*"),
+        *checkout.path.glob(".git/docsfab*/**/*"),
+    ]
+    kept = {str(file): file.read_text() for file in files if file.is_file()}
+    kept |= {"output": outcome.out + outcome.err, "model": str([r.text for r in model.requests])}
+    assert not [name for name, text in kept.items() if KEY in text or TOKEN[4:] in text]
+    checkout.git("apply", "-R", ".git/docsfab-last-write.patch")
+    assert checkout.read("docs/guide.md") == page
