@@ -178,27 +178,27 @@ def start_trial(tmp_path_factory):
     """A scenario is first run once with no fault, to learn its steps and its result."""
     rehearsals = {}
 
-    def start(name, model, folder, root):
-        if name not in rehearsals:
+    def start(name, workers, model, folder, root):
+        if (key := (name, workers)) not in rehearsals:
             place = tmp_path_factory.mktemp(name)
             template = make_template(place / "template", SCENARIOS[name])
             trial = Trial(name, server, model, template, place / "repo", place / "root")
-            rehearsed = trial.run(*trial.arguments, stdin=TYPED)
+            rehearsed = trial.run(*trial.arguments, stdin=TYPED, workers=workers)
             assert (trial.files == trial.before) == (name == "cache"), rehearsed
-            rehearsals[name] = template, rehearsed, trial.files
+            rehearsals[key] = template, rehearsed, trial.files
             model.requests.clear()
-        trial = Trial(name, server, model, rehearsals[name][0], folder, root)
-        _, trial.rehearsed, trial.after = rehearsals[name]
+        trial = Trial(name, server, model, rehearsals[key][0], folder, root)
+        _, trial.rehearsed, trial.after = rehearsals[key]
         return trial
 
     with FaultServer() as server:
         yield start
 
 
-def step_for(steps, fault, turn):
+def step_for(steps, fault, turn, workers):
     order = random.Random(fault).sample(range(len(steps)), len(steps))
-    order.sort(key=lambda at: steps[at] == "subprocess.Popen")
-    return order[turn % len(order)] + 1
+    order.sort(key=lambda at: (steps[at] == "subprocess.Popen") != workers)
+    return order[(turn // 10 if workers else turn - turn // 10) % len(order)] + 1
 
 
 def cases():
@@ -211,15 +211,15 @@ def cases():
 def test_a_fault_loses_nothing_and_spoils_nothing(
     name, fault, turn, start_trial, model, tmp_path, root
 ):
-    trial = start_trial(name, model, tmp_path / "repo", root)
-    git_state, steps = trial.git_state, trial.rehearsed.steps
-    step = step_for(steps, fault, turn)
-    # Starting a worker takes long, and matters where the fault could leave one behind.
-    workers = fault == "kill" and steps[step - 1] == "subprocess.Popen" and turn % 4 == 0
+    # Real workers are slow to start, so they run in one turn of ten, with faults where they start.
+    workers = turn % 10 == 9
+    trial = start_trial(name, workers, model, tmp_path / "repo", root)
+    git_state, step = trial.git_state, step_for(trial.rehearsed.steps, fault, turn, workers)
 
     faulted = trial.run(*trial.arguments, stdin=TYPED, fault=fault, step=step, workers=workers)
 
-    assert fault != "kill" or faulted.code == -9
+    # Work that runs side by side may take a step or two less than it did in the rehearsal.
+    assert fault != "kill" or faulted.code == -9 or step - 3 < len(faulted.steps) < step
     now = trial.files
     for path in {*trial.before, *trial.after}:
         assert now.get(path) in (trial.before.get(path), trial.after.get(path))

@@ -32,6 +32,7 @@ from support.command import Outcome
 STEPS = ("open", "os.rename", "os.remove", "os.mkdir", "os.chmod", "os.fsync", "subprocess.Popen")
 TORN_AFTER_BYTES = 30
 SET_CHILD_SUBREAPER = 36
+LOADED_ON_FIRST_USE = ("httpcore", "anyio._backends._asyncio", "filelock", "pydantic.type_adapter")
 
 
 @dataclass
@@ -178,6 +179,8 @@ def serve():
         for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
             if not re.search(r"mcp|hosting|hosted|\.serve|extraction", module.name):
                 importlib.import_module(module.name)
+    for name in LOADED_ON_FIRST_USE:
+        importlib.import_module(name)
     ctypes.CDLL(None).prctl(SET_CHILD_SUBREAPER, *map(ctypes.c_ulong, (1, 0, 0, 0)))
     signal.signal(signal.SIGALRM, time_out)
     gc.freeze()
