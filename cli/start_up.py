@@ -18,8 +18,9 @@ _THREAD_SWITCH_SECONDS = 0.0005
 def launch() -> NoReturn:
     gc.set_threshold(_ALLOCATIONS_WHILE_LOADING)
     sys.setswitchinterval(_THREAD_SWITCH_SECONDS)
-    # Where click is installed, httpx would load its own command line, and rich with it.
-    sys.modules["httpx._main"] = None  # type: ignore[assignment]
+    # Where it can, httpx would load trio, and its own command line with click and rich.
+    for unused in ("httpx._main", "trio"):
+        sys.modules[unused] = None  # type: ignore[assignment]
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

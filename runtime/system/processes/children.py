@@ -34,6 +34,11 @@ class ChildProcesses:
         elif self._outer:
             self._outer.adopt(child)
 
+    def release(self, child: Child) -> None:
+        self._children = [one for one in self._children if one is not child]
+        if self._outer:
+            self._outer.release(child)
+
     def end(self) -> None:
         self._ended = True
         for child in self._children:
@@ -92,6 +97,17 @@ def kill(child: Child) -> None:
     if child.returncode is None:
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(child.pid, signal.SIGKILL)
+
+
+@contextmanager
+def borrowed(child: Child) -> Iterator[None]:
+    """For a child that outlives the work at hand: cancelling ends it only within the block."""
+    processes = ChildProcesses()
+    processes.adopt(child)
+    try:
+        yield
+    finally:
+        processes.release(child)
 
 
 @contextmanager

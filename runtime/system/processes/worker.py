@@ -1,11 +1,18 @@
-"""A worker process: one pickled call in, its pickled outcome out."""
+"""A worker process: pickled calls in, their pickled outcomes out, until its input closes.
+
+Loading the engines takes longer than most calls do, so one worker is kept for the next call.
+"""
 
 import gc
 import os
 import pickle
+import resource
+import subprocess
 import sys
+from collections import deque
 from collections.abc import Callable
-from typing import ParamSpec, TypeVar, cast
+from contextlib import ExitStack, suppress
+from typing import NamedTuple, ParamSpec, TypeVar, cast
 
 from docsfab.runtime.system.processes import children
 from docsfab.runtime.system.refusal import Refusal, as_refusal
@@ -13,14 +20,37 @@ from docsfab.runtime.system.refusal import Refusal, as_refusal
 P = ParamSpec("P")
 R = TypeVar("R")
 
+# A worker that has needed more than this ends, since Python gives little memory back.
+_MOST_KEPT_BYTES = 150_000_000
+
+
+class _Worker(NamedTuple):
+    child: children.Child
+    environment: dict[str, str]
+    # Closing it ends the child.
+    supervision: ExitStack
+
+
+_idle = deque[_Worker]()
+
 
 def call_in_worker(work: Callable[P, R], *args: P.args, **kwargs: P.kwargs) -> R:
-    # -P keeps the current directory, which is the user's repository, off the import path.
-    argv = [sys.executable, "-P", "-m", __name__]
-    finished = children.run(argv, stdin=pickle.dumps((work, args, kwargs)))
-    if finished.returncode:
-        raise worker_failed(f"with status {finished.returncode}")
-    outcome = pickle.loads(finished.stdout)
+    request, worker = pickle.dumps((work, args, kwargs)), _idle_worker() or _new_worker()
+    child, goes_on = worker.child, False
+    assert child.stdin and child.stdout
+    try:
+        with children.borrowed(child):
+            child.stdin.write(request)
+            child.stdin.flush()
+            outcome, goes_on = pickle.load(child.stdout)
+    except (BrokenPipeError, EOFError, pickle.UnpicklingError):
+        worker.supervision.close()
+        raise worker_failed(f"with status {child.returncode}") from None
+    finally:
+        if goes_on and not _idle:
+            _idle.append(worker)
+        else:
+            worker.supervision.close()
     if isinstance(outcome, Refusal):
         raise outcome
     return cast(R, outcome)
@@ -31,17 +61,44 @@ def worker_failed(how: str) -> Refusal:
     return Refusal("worker-failed", f"A worker process ended {how}.", advice)
 
 
-def main() -> None:
-    # Parsing makes many objects and little garbage.
-    gc.set_threshold(500_000)
+def _idle_worker() -> _Worker | None:
+    with suppress(IndexError):
+        worker = _idle.pop()
+        if worker.child.poll() is None and worker.environment == children.environment():
+            return worker
+        worker.supervision.close()
+    return None
+
+
+def _new_worker() -> _Worker:
+    # -P keeps the current directory, which is the user's repository, off the import path.
+    argv, supervision = [sys.executable, "-P", "-m", __name__], ExitStack()
+    child = children.start(argv, stdin=subprocess.PIPE, stderr=subprocess.DEVNULL)
+    supervision.enter_context(children.supervised(child))
+    return _Worker(child, children.environment(), supervision)
+
+
+def _answer() -> bool:
+    """Answers one call, and says whether it will take another."""
     work, args, kwargs = pickle.load(sys.stdin.buffer)
     try:
         outcome = work(*args, **kwargs)
     except Exception as error:
         outcome = as_refusal(error)
-    pickle.dump(outcome, sys.stdout.buffer)
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    goes_on = peak * (1 if sys.platform == "darwin" else 1_024) < _MOST_KEPT_BYTES
+    pickle.dump((outcome, goes_on), sys.stdout.buffer)
     sys.stdout.flush()
-    # The caller waits for the exit, and freeing each object would only delay that.
+    return goes_on
+
+
+def main() -> None:
+    # Parsing makes many objects and little garbage.
+    gc.set_threshold(500_000)
+    with suppress(EOFError):
+        while _answer():
+            gc.collect()
+    # Freeing each object would only delay the exit.
     os._exit(0)
 
 
