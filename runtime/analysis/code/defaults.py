@@ -62,7 +62,7 @@ class Setting:
 
     def implied_defaults(self, declarations: Iterable[Declaration]) -> list[Default]:
         """What its help text or comment gives, or else `false` for a plain switch."""
-        described, switches = [], []
+        described, switches = list[Default](), []
         for each in (each for each in declarations if each.kind != "parameter"):
             file = self._code.file(each.path)
             source = file.source_of(each)

@@ -132,9 +132,9 @@ def _is_about(context: RuleContext, stated: StatedDefault, change: NewValue) -> 
         return any(_means(context, name, change) for name in names)
     behind = _settings_behind(old)
     if names := [name for name in stated.subjects if name.name in behind]:
-        rivals = (each for name in names for each in context.resolver.namesakes(name, old.path))
+        others = (each for name in names for each in context.resolver.namesakes(name, old.path))
         is_own = all(context.concerns(name, old.path) for name in names)
-        return is_own and not any(_keeps(context, each, change.before) for each in rivals)
+        return is_own and not any(_keeps(context, each, change.before) for each in others)
     words = set(_plain_words(old))
     allowed = {*name_parts(old.full_name), *context.packages.names_of(old.path)}
     if not words or not words <= stated.description <= allowed:

@@ -64,7 +64,7 @@ def _without_aside(found: re.Match[str]) -> str:
 
 def _without_templates(code: str) -> str:
     """Drops each `template <...>`, whose conditions are where C++ is hardest to parse."""
-    pieces, position = [], 0
+    pieces, position = list[str](), 0
     for opening in re.finditer(r"template\s*<", code):
         angles, parentheses = 1, 0
         marks = _TEMPLATE_MARK.finditer(code, opening.end(), opening.end() + _LONGEST_TEMPLATE)
