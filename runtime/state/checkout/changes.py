@@ -1,7 +1,7 @@
 """A change to one file, and its form as a diff."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 from docsfab.runtime.system.credentials.masking import holds_credential, mask
@@ -21,7 +21,7 @@ class FileWrite:
     mode: int | None = None
 
 
-def patch_of(changes: Iterable[FileWrite]) -> bytes:
+def patch_of(changes: Iterable[FileWrite], masked: Callable[[str], str] = mask) -> bytes:
     """A patch that `git apply` takes. It has less context where that keeps a credential out."""
     parts = []
     for change in changes:
@@ -30,7 +30,7 @@ def patch_of(changes: Iterable[FileWrite]) -> bytes:
             hunks = "".join(_hunks(before, after, 3))
             if holds_credential(hunks):
                 hunks = "".join(_hunks(before, after, 1))
-            parts += [_header(change, with_names=bool(hunks)), mask(hunks)]
+            parts += [_header(change, with_names=bool(hunks)), masked(hunks)]
     return to_bytes("".join(parts))
 
 

@@ -9,6 +9,7 @@ from docsfab.runtime.state.checkout.boundary import readable_path
 from docsfab.runtime.state.checkout.changes import FileWrite
 from docsfab.runtime.state.checkout.editing import rewrite
 from docsfab.runtime.state.checkout.writing import WRITE_CONFLICT, changed_since_read, current_bytes
+from docsfab.runtime.system.credentials.masking import MASK
 from docsfab.runtime.system.git.repository import Repository, complaint, split_paths
 from docsfab.runtime.system.refusal import Refusal
 from docsfab.runtime.system.text.encoding import to_bytes, to_text
@@ -48,6 +49,12 @@ def changes_of_patch(repository: Repository, patch: bytes) -> list[FileWrite]:
         if not copies.run(*apply, "--reverse", "--check", stdin=patch).returncode:
             message = "The checkout holds this patch already, so nothing was written."
             raise Refusal(WRITE_CONFLICT, message, "See `git diff` for what it changed.")
+    if MASK.encode() in patch:
+        raise Refusal(
+            WRITE_CONFLICT,
+            "The patch does not fit, because a credential is masked in one of its lines.",
+            "Run the workflow again with --allow-write.",
+        )
     raise Refusal(
         WRITE_CONFLICT,
         f"The patch no longer fits, so nothing was written: {complaint(applied.stderr)}.",
