@@ -11,6 +11,7 @@ import json
 import os
 import socket
 import sys
+from dataclasses import replace
 from http.server import ThreadingHTTPServer
 from pathlib import Path
 from statistics import median
@@ -23,6 +24,7 @@ from benchmarks.peers.instant_model import PORT, SEEN, Model
 from benchmarks.peers.launches import Bench, reap
 from benchmarks.peers.products import PEERS, ROOT, install
 
+RELEASE = "release"
 MEASURES = {
     "a ready ms": ("Launch to a prompt that echoes", 1),
     "e reply 1 ms": ("Enter to first reply text, turn 1", 0.33),
@@ -44,17 +46,16 @@ def print_table(samples: dict[str, dict[str, list[float]]]) -> None:
 
 
 def compare(samples: dict[str, dict[str, list[float]]]) -> None:
-    """Each figure beside the best peer's."""
-    ours = samples.get("docsfab", {})
+    """Each figure beside the best peer's, and beside the release's."""
+    ours, release = samples.pop("docsfab", {}), samples.pop(RELEASE, {})
     for key, (measure, target) in MEASURES.items():
-        peers = {
-            name: row[key] for name, row in samples.items() if row.get(key) and row is not ours
-        }
+        peers = {name: row[key] for name, row in samples.items() if row.get(key)}
+        unit = key.split()[-1]
         if ours.get(key) and peers:
             best = min(peers, key=lambda name: median(peers[name]))
-            report(
-                measure, ours[key], peers[best], unit=key.split()[-1], against=best, target=target
-            )
+            report(measure, ours[key], peers[best], unit=unit, against=best, target=target)
+        if ours.get(key) and release.get(key):
+            report(measure, ours[key], release[key], unit=unit, against="the release", target=1)
     if size := ours.get("d live turn B"):
         report("First request of a live session", size, 6_000, unit="B", against="bound", target=1)
 
@@ -65,6 +66,7 @@ def main() -> int:
     parser.add_argument("--install", action="store_true", help="install the peers, then exit")
     parser.add_argument("--runs", type=int, default=3, help="rounds after the warm-up")
     parser.add_argument("--json", type=Path, default=ROOT / "samples.json", help="raw samples")
+    parser.add_argument("--release", type=Path, metavar="OLD", help="also run this earlier command")
     if (args := parser.parse_args()).install:
         for name in args.peers:
             install(name)
@@ -78,6 +80,9 @@ def main() -> int:
     Thread(
         target=ThreadingHTTPServer(("127.0.0.1", PORT), Model).serve_forever, daemon=True
     ).start()
+    if args.release:
+        PEERS[RELEASE] = replace(PEERS["docsfab"], live=str(args.release.absolute()))
+        args.peers = [*args.peers, RELEASE]
     benches, failures = [Bench(name) for name in args.peers], 0
     samples: dict[str, dict[str, list[float]]] = {name: {} for name in args.peers}
     for run in range(args.runs + 1):  # round 0 is the warm-up

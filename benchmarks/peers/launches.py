@@ -73,6 +73,7 @@ class Bench:
 
     def __init__(self, name: str) -> None:
         self.name, self.peer, self.work = name, PEERS[name], ROOT / "_run" / name
+        self.command = os.path.join("$dir", self.peer.live)
         self.repo, home, tmp = (self.work / d for d in ("repo", "home", "tmp"))
         rmtree(self.work, ignore_errors=True)
         files = {home / path: self.fill(text) for path, text in self.peer.files.items()}
@@ -111,7 +112,7 @@ class Bench:
             "/usr/bin/time",
             "-f%M %U %S",
             f"-o{rss}",
-            *self.argv(f"$dir/{self.peer.live} {self.peer.once}"),
+            *self.argv(f"{self.command} {self.peer.once}"),
         ]
         with log.open("w") as out:
             start = time.perf_counter()
@@ -143,7 +144,7 @@ class Bench:
     def launched(self) -> Iterator[float]:
         self.screen, self.text, self.pending = pyte.Screen(COLS, ROWS), "", ""
         self.stream, start = pyte.Stream(self.screen), time.perf_counter()
-        program, *args = self.argv(f"$dir/{self.peer.live} {self.peer.session}")
+        program, *args = self.argv(f"{self.command} {self.peer.session}")
         self.pty = pexpect.spawn(program, args, dimensions=(ROWS, COLS), encoding="utf-8")
         self.pty.delaybeforesend = None
         try:
