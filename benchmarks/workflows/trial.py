@@ -16,6 +16,7 @@ import argparse
 import json
 import os
 import random
+import re
 import shutil
 import subprocess
 import sys
@@ -46,7 +47,7 @@ def save(path, data):
 
 
 def draw(options):
-    skipped = set(options.skip.read_text().split()) if options.skip else set()
+    skipped = set(re.findall(r"[0-9a-f]{40}", "\n".join(map(Path.read_text, options.skip))))
     cases = [json.loads(line) for line in options.cases.read_text().splitlines()]
     cases = [case for case in cases if case["commit"] not in skipped]
     chance = random.Random(options.seed)
@@ -189,7 +190,13 @@ def main():
     parsers[draw].add_argument("--seed", type=int, required=True)
     parsers[draw].add_argument("--paired", type=int, default=30)
     parsers[draw].add_argument("--code-only", type=int, default=10)
-    parsers[draw].add_argument("--skip", type=Path, help="a file of commit ids not to draw")
+    parsers[draw].add_argument(
+        "--skip",
+        type=Path,
+        action="append",
+        default=[],
+        help="a file with commit ids not to draw, such as a trial.json",
+    )
     parsers[run].add_argument("way", choices=WAYS)
     parsers[run].add_argument("--url", required=True, help="the model's address, with {job}")
     parsers[run].add_argument("--model", default="relayed")

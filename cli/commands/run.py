@@ -9,7 +9,8 @@ from docsfab.runtime.agent.workflows.catalog import WORKFLOWS, find_workflow
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("workflow", help=", ".join(WORKFLOWS))
+    names = ", ".join(name.removesuffix("-documentation") for name in WORKFLOWS)
+    parser.add_argument("workflow", help=f"{names}; each may end in -documentation")
     add_run_options(parser)
 
 

@@ -9,13 +9,15 @@ from docsfab.runtime.agent.workflows.result import RunResult
 from docsfab.runtime.analysis.findings.log_safety import log_line
 from docsfab.runtime.analysis.findings.text import comparison_sentence, report_lines
 from docsfab.runtime.state.checkout.changes import diff_lines
+from docsfab.runtime.state.checkout.git_folder import undo_command
+from docsfab.runtime.system.git.repository import Repository
 from docsfab.runtime.system.text.styles import Line
 
 _DIFF_LINES = 200
 _DEFERRED_SHOWN = 30
 
 
-def result_lines(result: RunResult) -> Iterator[Line]:
+def result_lines(result: RunResult, repository: Repository) -> Iterator[Line]:
     product = result.product
     if product.comparison:
         yield [("dim", comparison_sentence(product.comparison))]
@@ -35,7 +37,7 @@ def result_lines(result: RunResult) -> Iterator[Line]:
     yield outcome_line(result)
     for question in result.questions:
         yield [("bold", f"  {question.id}: "), log_line(question.question, 500)]
-    for label, text in _next_steps(result):
+    for label, text in _next_steps(result, repository):
         yield [("dim", f"{label + ':':<8}"), text]
 
 
@@ -50,12 +52,16 @@ def outcome_line(result: RunResult) -> Line:
     return [("good" if result.is_complete else "warning", f"{result.outcome}: "), headline(result)]
 
 
-def _next_steps(result: RunResult) -> Iterator[tuple[str, str]]:
+def _next_steps(result: RunResult, repository: Repository) -> Iterator[tuple[str, str]]:
     if result.questions:
         form = f'{{"{result.questions[0].id}": "<answer>"}}'
         yield "Next", f"docsfab do --resume {result.run_id} --answers FILE, where FILE holds {form}"
+    elif result.product.lacked_model and not result.is_complete:
+        yield "Next", "No model is configured; `docsfab setup` chooses one, which can do the rest."
     yield "Report", str(result.report_path)
     if result.patch_path:
         yield "Patch", str(result.patch_path)
-        if not result.branch:
+        if result.branch:
+            yield "Undo", undo_command(repository)
+        else:
             yield "Apply", f"docsfab runs apply {result.run_id}"

@@ -61,7 +61,7 @@ def execute(
     if arguments.json:
         show_json("docsfab-run-result", {**result_json(result), **delivered.as_json()})
     else:
-        for line in result_lines(result):
+        for line in result_lines(result, repository):
             show(*line)
         delivered.show()
     if result.questions:

@@ -34,10 +34,12 @@ from docsfab.runtime.state.runs.store import RECORD_DAMAGED, OpenRun
 from docsfab.runtime.state.runs.written import written_by_runs
 from docsfab.runtime.state.sources.binding import BoundSource, Hold
 from docsfab.runtime.system.credentials.masking import mask
+from docsfab.runtime.system.git.lfs import is_lfs_pointer
 from docsfab.runtime.system.git.snapshots import CommitSnapshot
 from docsfab.runtime.system.processes.offload import in_thread
 from docsfab.runtime.system.refusal import Refusal, as_refusal
 from docsfab.runtime.system.settings.model import MODEL_REQUIRED
+from docsfab.runtime.system.text.encoding import to_bytes
 
 _MOST_QUESTIONS = 5
 
@@ -218,7 +220,7 @@ def _admit_named_files(run: Run) -> None:
         if name in sources or path in sources:
             continue
         text = pinned.texts([path]).get(path)
-        if text is None or text.startswith("version https://git-lfs"):
+        if text is None or is_lfs_pointer(to_bytes(text)):
             run.limitations += [missing := evidence_missing(name)] * (name in wanted)
             if name in request.evidence:
                 reason = f"Whatever rests on {missing.path} is left: this revision lacks it."

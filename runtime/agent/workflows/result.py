@@ -61,6 +61,7 @@ class Product:
     outcome: Outcome = "insufficient-evidence"
     # For `verified-no-change`, what earned it.
     basis: str = ""
+    lacked_model: bool = False
     comparison: Comparison | None = None
     # What each writer says that it did.
     summaries: list[str] = field(default_factory=list)

@@ -115,3 +115,11 @@ def test_a_refused_resume_leaves_the_run_waiting(checkout, waiting):
 def test_a_resumed_run_opens_a_draft_unless_it_is_of_uncommitted_work(waiting, project):
     assert waiting("--comparison-workspace")("--draft-mr")["code"] == "cli-usage"
     assert waiting()("--draft-mr")["delivery"]["draft"]["status"] == "opened"
+
+
+def test_the_last_lines_say_how_to_undo_and_how_to_get_the_rest_done(checkout):
+    checkout.rename_flag()
+    checkout.remove_flag()
+    checkout.change_behaviour()
+    out = checkout.docsfab("run", "update", "--allow-write").out
+    assert "docsfab setup" in out and "Undo:" in out

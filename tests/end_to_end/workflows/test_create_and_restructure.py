@@ -220,3 +220,11 @@ def test_a_new_guide_takes_nothing_from_a_page_unasked(checkout, roles, request_
     checkout.run("create", "--instruction", f"Write a page on speed{request_end}", "--allow-write")
     assert "[Use]" in checkout.read("README.md")
     assert ("quickly" not in checkout.read("docs/guide.md")) is is_cut
+
+
+def test_a_first_page_that_the_readme_leads_to_gets_no_index(checkout, roles):
+    readme = "# Tool\n\n- [Lint](#lint)\n\n## Lint\n\nIt lints.\n"
+    checkout.commit({"docs/guide.md": None, "README.md": readme})
+    roles.writer = moves(("README.md", "Lint", "docs/lint.md"))
+    changed = checkout.run("restructure").product["changedFiles"]
+    assert changed == ["README.md", "docs/lint.md"]

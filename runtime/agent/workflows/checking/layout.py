@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from docsfab.runtime.analysis.pages.blocks import indent_of
 from docsfab.runtime.analysis.pages.reading import Page
+from docsfab.runtime.system.text.width import display_width
 
 _RULE = re.compile(r"\s*+\|?(?:\s*+:?-++:?\s*+\|)+(?:\s*+:?-++:?)?\s*")
 _FENCE = re.compile(r"\s*(`{3,}(?=[^`]*$)|~{3,})(.*)")
@@ -69,7 +70,7 @@ def _grid_faults(page: Page) -> Iterator[str]:
             width = 0
         elif not width and _GRID_RULE.fullmatch(line):
             width = len(line)
-        elif width and line.isascii() and len(line) != width:
+        elif width and display_width(line) != width:
             yield f"a row is not as wide as its grid table: {line.strip()[:80]}"
 
 
@@ -87,7 +88,7 @@ def _rst_faults(page: Page) -> Iterator[str]:
         if number in shown:
             continue
         is_adjacent = next_number == number + 1
-        if is_adjacent and _UNDERLINE.fullmatch(below) and len(below) < len(line):
+        if is_adjacent and _UNDERLINE.fullmatch(below) and len(below) < display_width(line):
             yield f"a title's underline is too short: {line[:80]}"
         # A literal block may also be quoted with a mark, such as `>`, and not be indented.
         is_followed = indent_of(below) > indent_of(line) or below.lstrip().startswith((">", "$"))

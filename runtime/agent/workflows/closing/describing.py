@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sized
 from dataclasses import asdict
 
+from docsfab.runtime.agent.workflows import catalog
 from docsfab.runtime.agent.workflows.result import RunResult
 from docsfab.runtime.analysis.findings.json_form import Json, report_json
 from docsfab.runtime.analysis.findings.log_safety import log_line
@@ -78,6 +79,9 @@ def headline(result: RunResult) -> str:
     }
     left = ", ".join(counted(len(items), noun) for noun, items in counts.items() if items)
     opening = f"{done}, {where}." if product.changes else "No page was changed."
+    if result.request.workflow == catalog.REVIEW and product.outcome == "no-findings":
+        read = f" in {counted(len(product.to_keep), 'page')}" if product.to_keep else ""
+        opening = f"Nothing wrong was found{read}."
     return f"{opening} {left}." if left else opening
 
 

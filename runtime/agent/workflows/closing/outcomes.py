@@ -46,6 +46,7 @@ def product_of(run: Run, gathered: Gathered, finished: PipelineState) -> Product
     judged = {path for topic in topics if topic.verdict for path in topic.brief.pages}
     product = Product(
         comparison=gathered.comparison,
+        lacked_model=not run.model,
         to_change=sorted({*changed, *(one.path for one in finished.withdrawn if one.path)}),
         changes=list(checked.changes),
         claims=claims_of(run.pinned, gathered, finished),

@@ -16,7 +16,7 @@ from docsfab.runtime.analysis.findings.model import Finding, Place, Report
 
 # A section is shown if its chance of an edit, for each kilobyte, is at least this. It takes
 # more where the change is unlikely to need documentation.
-_LEAST_CHANCE, _LEAST_CHANCE_IF_UNLIKELY = 0.017, 0.025
+_LEAST_CHANCE, _LEAST_CHANCE_IF_UNLIKELY = 0.02, 0.03
 # The best are shown whatever their chance, and so are more while all are this short together.
 _BEST, _FREE_BYTES = 2, 3_000
 # A section with this chance grows to its heading and its end, if they are within so many lines.

@@ -29,6 +29,8 @@ STYLE_GUIDE = "AGENTS.md"
 _SECTIONS = 10
 _PAGES_AT_ONCE = 100
 _SIBLING_SECTIONS = 4
+# How many are listed beside those that the request names.
+_OTHER_PAGES = 60
 _LIST_ENTRY = re.compile(r"\s*(?:[-*+|]|\d+\.) ")
 
 
@@ -138,9 +140,9 @@ def _listing(reader: PageReader, query: str, room: int, *, with_headings: bool =
     closest = [paths[at] for at in TextIndex(paths).best(query, len(paths))]
     ordered = list(dict.fromkeys([*named, *closest, *paths]))
     lines = []
-    for path in ordered:
+    for path in ordered[: len(named) + _OTHER_PAGES if named else None]:
         line = path
-        if with_headings and (page := reader.pages.get(path)):
+        if with_headings and (path in named or not named) and (page := reader.pages.get(path)):
             share = (
                 room * 4 // 5 if path in named else room // min(len(ordered), _PAGES_AT_ONCE // 5)
             )

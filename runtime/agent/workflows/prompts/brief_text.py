@@ -16,7 +16,7 @@ from docsfab.runtime.system.text.clipping import clip
 from docsfab.runtime.system.text.inert import one_line
 from docsfab.runtime.system.text.lines import LineMatcher
 
-_LINES_AROUND_AN_EDIT = 8
+_LINES_AROUND_AN_EDIT = 6
 _QUOTED_CHARACTERS, _ENTRY_CHARACTERS = 160, 400
 _TABLE_PADDING = re.compile(r"(?<! )( ) {3,}+(?=\|)|(?<=[ |:]---)-{4,}+(?=[ :]?:? ?\|)")
 

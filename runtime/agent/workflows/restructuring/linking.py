@@ -3,7 +3,7 @@
 import json
 import posixpath
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
 from urllib.parse import quote
 
@@ -14,6 +14,7 @@ from docsfab.runtime.analysis.sites.link_map import LinkMap, Resolved
 from docsfab.runtime.analysis.sites.moves import rewritten
 from docsfab.runtime.state.checkout.editing import rewrite
 from docsfab.runtime.system.files.paths import folders_above, is_under
+from docsfab.runtime.system.text.width import display_width
 
 _INDEX = re.compile(r"(?i)(index|readme)\.\w+")
 # mdBook, GitBook and docsify keep their navigation in a page.
@@ -31,6 +32,7 @@ def link_pages(
     is_first_set = not any(
         pinned.scope.is_page(p) and pinned.scope.is_under_a_root(p) for p in pinned.snapshot.paths
     )
+    is_first_set = is_first_set and not _are_linked(pinned, texts, titles)
     folders = [folder for path in titles if (folder := posixpath.dirname(path))]
     shared = posixpath.commonpath(folders) if folders else ""
     for path in sorted(titles, key=lambda path: (not _is_index(path), path)):
@@ -39,9 +41,15 @@ def link_pages(
     return linked
 
 
+def _are_linked(pinned: Pinned, texts: Mapping[str, str | None], paths: Iterable[str]) -> bool:
+    """Pages that the older ones lead to need no index."""
+    links = LinkMap(pinned.overlaid(encoded(texts)), pinned.scope, pinned.limits.file_bytes).links
+    return {one.file for one in links if one.link.path in pinned.snapshot.paths}.issuperset(paths)
+
+
 def heading(path: str, title: str, level: int) -> str:
     if markup_of(path) == "rst":
-        return f"{title}\n{'=-~^'[min(level, 4) - 1] * len(title.encode())}"
+        return f"{title}\n{'=-~^'[min(level, 4) - 1] * display_width(title)}"
     return f"{('=' if markup_of(path) == 'asciidoc' else '#') * level} {title}"
 
 

@@ -60,12 +60,16 @@ class _Piece:
     anchors: frozenset[str]
 
 
+class _ImpossibleMove(Exception):
+    """The message says why."""
+
+
 def relocate(pinned: Pinned, moves: Sequence[Move]) -> Relocation:
     links = LinkMap(pinned.snapshot, pinned.scope, pinned.limits.file_bytes)
     try:
         moves = [_widened(links, move) for move in moves]
         pieces = _pieces(links, moves)
-    except ValueError as fault:
+    except _ImpossibleMove as fault:
         return Relocation(fault=str(fault))
     result = Relocation(pages={move.source: move.target for move in moves if not move.heading})
     result.anchors = {(p.move.source, name): p.move.target for p in pieces for name in p.anchors}
@@ -132,18 +136,18 @@ def _pieces(links: LinkMap, moves: Sequence[Move]) -> list[_Piece]:
     pieces: list[_Piece] = []
     for move in moves:
         if not (page := links.pages.get(move.source)):
-            raise ValueError(f"there is no page {move.source}")
+            raise _ImpossibleMove(f"there is no page {move.source}")
         if markup_of(move.target) != markup_of(move.source):
-            raise ValueError(f"{move.target} must have the same markup as {move.source}")
+            raise _ImpossibleMove(f"{move.target} must have the same markup as {move.source}")
         piece = _section(page, move) if move.heading else _whole(page, move)
         for other in (one for one in pieces if one.move.source == move.source):
             if piece.lines.start < other.lines.stop and other.lines.start < piece.lines.stop:
-                raise ValueError(f"the same text of {move.source} is moved twice")
+                raise _ImpossibleMove(f"the same text of {move.source} is moved twice")
         is_taken = move.target in links.tree.files or any(
             p.move.target == move.target for p in pieces
         )
         if is_taken and not move.heading and page.front_matter:
-            raise ValueError(f"{move.source} has front matter, so it cannot join another page")
+            raise _ImpossibleMove(f"{move.source} has front matter, so it cannot join another page")
         if hazard := hazard_of(
             links,
             page,
@@ -152,7 +156,7 @@ def _pieces(links: LinkMap, moves: Sequence[Move]) -> list[_Piece]:
             [(p.move.source, p.lines) for p in pieces if p.move.target == move.target],
             bool(move.heading),
         ):
-            raise ValueError(hazard)
+            raise _ImpossibleMove(hazard)
         pieces.append(piece)
     return pieces
 
@@ -165,7 +169,7 @@ def _whole(page: Page, move: Move) -> _Piece:
 def _section(page: Page, move: Move) -> _Piece:
     named = [b for b in page.headings if github_slug(b.title) == github_slug(move.heading)]
     if len(named) != 1:
-        raise ValueError(f'{move.source} has {len(named)} headings "{move.heading}", not one')
+        raise _ImpossibleMove(f'{move.source} has {len(named)} headings "{move.heading}", not one')
     later = (b for b in page.headings if b.line > named[0].last_line)
     following = next(later, None)
     stop = _start(page, following) if following else len(page.lines) + 1
