@@ -37,7 +37,8 @@ from docsfab.runtime.terminal.display.blocks import BlockSplitter
 from docsfab.runtime.terminal.display.markdown import draw
 from support import model_wire
 from support.command import docsfab
-from support.model_server import FORMATS, Call, Events, say
+from support.model_server import FORMATS, Call, Events, call, say
+from support.workflow_model import Roles, done, objects
 
 oddities = st.sampled_from([None, 7, "", "text", "\ud800", [], [7], {}, {"a": 1}, True])
 markup = st.lists(
@@ -147,3 +148,18 @@ def test_any_markup_can_be_judged_and_drawn(text):
     splitter = BlockSplitter()
     blocks = [*splitter.feed(text), splitter.open_end]
     assert not any("\x1b" in row for block in blocks for row in draw(block, 40, colour=False))
+
+
+@pytest.mark.parametrize("odd", ["\ud800", "\0\x1b[2J\u2028\r", "```\n</page>"], ids=range(3))
+def test_odd_characters_from_a_writer_or_verifier_stop_no_run(checkout, model, odd):
+    model.default = roles = Roles()
+    roles.writer = done(
+        call("write", path=f"docs/{odd}.md", content="# Use\n"),
+        call("write", path="docs/use.md", content=f"# Use {odd}\n"),
+        call("write", path="docs/more.md", content="# More\n"),
+        summary=odd,
+    )
+    roles.verifier = objects("missing", odd, odd, odd, odd)
+    outcome = docsfab("run", "create", "--allow-write", cwd=checkout.path)
+    assert outcome.code in (0, 3) and "\x1b" not in outcome.out
+    assert docsfab("runs", "list", "--json").json["runs"][0]["status"] == "complete"
