@@ -85,6 +85,6 @@ runs:
           if [ -n "$path" ]; then paths+=("$path"); fi
         done <<< "${INPUT_PATHS//$'\r'/}"
         "$RUNNER_TEMP/docsfab/bin/docsfab" ci \
-          --fail-on="${INPUT_FAIL_ON:-warning}" --deliver="${INPUT_DELIVER:-comment}" \
+          --fail-on="$INPUT_FAIL_ON" --deliver="${INPUT_DELIVER:-comment}" \
           ${INPUT_BASELINE:+"--baseline=$INPUT_BASELINE"} \
           ${INPUT_COMMENT_KEY:+"--comment-key=$INPUT_COMMENT_KEY"} -- "${paths[@]}"

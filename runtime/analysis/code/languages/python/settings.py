@@ -24,7 +24,7 @@ from docsfab.runtime.analysis.code.vocabulary import kebab, setting_prefixes
 _FLAG_MAKERS = r"\w*(?:[Oo]ption|[Aa]rgument|[Ff]lag|_arg|_opt)\w*"
 # Each choice starts with a fixed letter, which lets a search skip ahead.
 _LOOKUPS = (
-    r"get(?:attr|int|bool|boolean|float|list|_?env\w*|_setting)?|pop|setdefault|env\w*|addini"
+    r"get(?:attr|int|bool|boolean|float|list|_?env\w{0,30}|_setting)?|pop|setdefault|env\w{0,30}|addini"
     r"|define|setting|_(?:get_)?setting"
 )
 _SETTINGS = re.compile(r"(?i)conf|cfg|setting|opt|kwargs|params|prefs|section|meta|parser")
