@@ -139,3 +139,14 @@ def test_one_topics_question_stops_the_run_and_its_answer_finishes_it(
     resuming = ("--resume", asked.execution["runId"], "--answers", answers, "--allow-write")
     assert checkout.docsfab("do", *resuming, env={"MODEL_CONTEXT_WINDOW": "8192"}).code == 0
     assert checkout.read(STEPS).count("It prints new.") == 3
+
+
+def test_commits_that_concern_the_same_sections_share_a_brief(checkout, roles):
+    names = ("alpha", "beta", "gamma", "delta", "epsilon", "zeta", "eta")
+    checkout.commit({STEPS: "# Steps\n\n" + "".join(f"- `{n}_step` waits.\n" for n in names)})
+    base = checkout.git("rev-parse", "HEAD")
+    for name in names:
+        checkout.commit({f"{name}.py": f"def {name}_step(wait={len(name)}):\n    return wait\n"})
+    checkout.run("update", "--comparison-base", base)
+    (brief,) = roles.prompts("writer")
+    assert brief.count("<diff ") == len(names)

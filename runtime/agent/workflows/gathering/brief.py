@@ -88,6 +88,7 @@ class Brief:
     mentions: tuple[Mention, ...] = ()
     further: tuple[Place, ...] = ()
     messages: str = ""
+    has_several_topics: bool = False
     diffs: tuple[Excerpt, ...] = ()
     # The changes to tests and tooling.
     tests: tuple[Excerpt, ...] = ()

@@ -11,7 +11,7 @@ from docsfab.runtime.agent.workflows.gathering.condensing import added_lines, co
 from docsfab.runtime.agent.workflows.gathering.diff_text import changed_text
 from docsfab.runtime.agent.workflows.gathering.diffs import ChangedFile, RangeDiff
 from docsfab.runtime.agent.workflows.gathering.excerpts import Excerpt, those_that_fit
-from docsfab.runtime.agent.workflows.gathering.sections import PageReader
+from docsfab.runtime.agent.workflows.gathering.sections import SECTION_LINES, PageReader
 from docsfab.runtime.agent.workflows.gathering.text_search import content_terms
 from docsfab.runtime.analysis.code.roles import role_of
 from docsfab.runtime.analysis.findings.model import (
@@ -27,7 +27,8 @@ from docsfab.runtime.system.text.inert import one_line
 
 SUSPECTS = 14
 
-_TOPICS_IN_A_BRIEF = 5
+# A brief takes topics until their best sections would fill it, at so many bytes a line.
+_BEST_OF_A_TOPIC, _LINE_BYTES = 2, 50
 _SUSPECTS_FOR_A_TOPIC = 4
 # A diff of one file that is longer is generated, or data.
 _FILE_DIFF_BYTES = 96_000
@@ -43,11 +44,14 @@ class _Part:
     diffs: list[Excerpt] = field(default_factory=list)
     topics: dict[Topic, None] = field(default_factory=dict)
     findings: list[Finding] = field(default_factory=list)
+    # The lines of the pages that its topics most likely need.
+    lines: set[tuple[str, int]] = field(default_factory=set)
 
-    def has_room(self, piece: Excerpt, topics: Sequence[Topic], room: int) -> bool:
-        needing = {topic for topic in (*self.topics, *topics) if topic.needs_docs}
-        is_crowded = len(needing) > _TOPICS_IN_A_BRIEF and not needing <= self.topics.keys()
-        return not is_crowded and sum(one.size for one in self.diffs) + piece.size <= room
+    def has_room(self, piece: Excerpt, lines: set[tuple[str, int]], room: Room) -> bool:
+        """A piece that only points to another file's diff is no work of its own."""
+        fresh = len(lines - self.lines) if piece.lines else 0
+        is_crowded = fresh > SECTION_LINES and (len(self.lines) + fresh) * _LINE_BYTES > room.pages
+        return not is_crowded and sum(one.size for one in self.diffs) + piece.size <= room.diff
 
 
 def is_code(path: str) -> bool:
@@ -91,11 +95,12 @@ def change_briefs(
         shared = Brief(
             _title(part, is_whole=len(parts) == 1),
             messages=_messages(part.topics or report.topics, room.minor),
+            has_several_topics=len(part.topics) > 1,
             diffs=tuple(part.diffs),
             tests=tuple(tests),
             cuts=tuple(f"{title}: {listed(names)}." for title, names in cuts.items() if names),
         )
-        own = _narrowed(report, part, paths) if parts[1:] else report
+        own = _narrowed(report, part, paths) if parts[1:] or len(part.topics) > 1 else report
         briefs += with_sections(reader, shared, own, [u for u in uses if u.file in paths], room)
     return briefs, {*cut, *filter(is_code, diff.unread)}
 
@@ -124,11 +129,14 @@ def _divide(
         pieces = file.pieces(room.code, cited_in.get(file.path, ()))
         own = topics_of.get(file.path, [])
         cut += [file.path] * (len(pieces) > most)
+        best = (one for t in own if t.needs_docs for one in t.suspects[:_BEST_OF_A_TOPIC])
+        lines = {(one.path, n) for one in best for n in range(one.line, one.end_line + 1)}
         for piece in pieces[:most]:
-            if parts[-1].diffs and not parts[-1].has_room(piece, own, room.diff):
+            if parts[-1].diffs and not parts[-1].has_room(piece, lines, room):
                 parts.append(_Part())
             parts[-1].diffs.append(piece)
             parts[-1].topics |= dict.fromkeys(own)
+            parts[-1].lines |= lines
     return parts, cut
 
 

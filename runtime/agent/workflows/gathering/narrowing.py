@@ -34,7 +34,8 @@ def narrowed(
     tests = tuple(one for one in brief.tests if own & names_in([one.text]))
     release = brief.release if re.search(r"\d\.\d", edited) else ""
     brief = replace(brief, tests=tests, hints=(), release=release)
-    return with_code_for(brief, edited, room)
+    # Among several topics, the one that the writer overlooked is far from every edit.
+    return brief if brief.has_several_topics else with_code_for(brief, edited, room)
 
 
 def with_code_for(brief: Brief, subject: str, room: Room) -> Brief:

@@ -116,7 +116,7 @@ def create_brief(reader: PageReader, search: CodeSearch, query: str, room: Room)
         "the new pages",
         tuple(sections),
         reader.brief_pages(sections),
-        files=tuple(search.overview(query, room.code)),
+        files=tuple(search.overview(query, room.code + room.spare // 4)),
         listing=_listing(reader, query, room.minor),
     )
 
