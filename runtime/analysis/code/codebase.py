@@ -23,20 +23,19 @@ from docsfab.runtime.analysis.code.registry import LANGUAGES, language_of, part_
 from docsfab.runtime.analysis.code.roles import role_of
 from docsfab.runtime.analysis.code.vocabulary import WORD, code_words, spellings_of
 from docsfab.runtime.system.git.snapshots import Snapshot
-from docsfab.runtime.system.text.word_search import WordIndex, has_word
+from docsfab.runtime.system.text.patterns import lazy_pattern
+from docsfab.runtime.system.text.word_search import WordIndex, has_word, occurrences
 
 # A search covers the widest folder around its start that has no more files than this, so that
 # its cost does not grow with a very large repository.
 _NEIGHBOURHOOD_FILES = 8_000
 _FILES_PARSED_FOR_A_NAME = 12
+_MOST_DEFINITIONS = 30
 # What follows a name that is being declared, and what comes before one.
-_DECLARES = (
-    r"""(?:["'`?;]|\s*[:=](?!=)|,?\n|,| [<\[{a-zA-Z*]|[(<].{0,200}[{;:,(]\n|\(.{0,200}\):)"""
+_DECLARES = lazy_pattern(
+    r"""["'`?;]|\s*[:=](?!=)|,?\n|,| [<\[{a-zA-Z*]|[(<].{0,200}[{;:,(]\n|\(.{0,200}\):"""
 )
-_DEFINES = (
-    *("def", "class", "function", "func", "fn", "fun", "interface", "type", "struct"),
-    *("module", "trait", "enum", "protocol", "extension", "typealias"),
-)
+_DEFINING_WORDS = tuple(f"{word} " for each in LANGUAGES for word in each.defining_words)
 _PACKAGE_FILES = tuple(
     name if name[0] == "." else f"/{name}"
     for language in LANGUAGES
@@ -52,6 +51,8 @@ class Codebase:
         self._changed = frozenset(self._files)
         self._texts = {path: file.text for path, file in self._files.items()}
         self._neighbourhoods: dict[str, WordIndex] = {}
+        self._candidates: dict[tuple[str, str], tuple[list[str], list[str]]] = {}
+        self._defining: dict[tuple[str, WordIndex], list[str]] = {}
         self._words: dict[str, frozenset[str]] = {}
         self._members: dict[Declaration, Members] = {}
         self._entry_points: dict[tuple[str, str], list[str]] = {}
@@ -99,13 +100,15 @@ class Codebase:
 
     def mentions(self, name: str, near: str) -> Iterator[str]:
         """The product's files that have this word anywhere, even in a comment."""
-        return (path for path in self._holding(name, near) if has_word(self._texts[path], name))
+        paths = self._neighbourhood(posixpath.dirname(near)).holding(name)
+        return (path for path in paths if has_word(self._texts[path], name))
 
     def mention_both(self, name: str, other: str, near: str) -> bool:
-        paths = set(self._holding(other, near)).intersection(self._holding(name, near))
-        return any(
-            has_word(self._texts[p], name) and has_word(self._texts[p], other) for p in paths
+        words = self._neighbourhood(posixpath.dirname(near))
+        texts = (
+            self._texts[p] for p in set(words.holding(other)).intersection(words.holding(name))
         )
+        return any(has_word(text, name) and has_word(text, other) for text in texts)
 
     def quoting(self, name: str, near: str) -> Iterator[str]:
         """The product's files that have the name as a whole string, or as a shell's variable."""
@@ -114,27 +117,29 @@ class Codebase:
 
     def declarations(self, name: str, near: str) -> Iterator[Declaration]:
         """For a very common name, only those in the likeliest files."""
-        # A flag may be made from a field's name, and never be spelled out.
-        bare = name.lstrip("-")
-        spellings = (
-            sorted(spellings_of(bare.removeprefix("no-")) | {bare})
-            if name[0] == "-" and bare[1:]
-            else [name]
-        )
-        paths = dict.fromkeys(path for each in spellings for path in self._holding(each, near))
-        word = "(?:" + "|".join(map(re.escape, spellings)) + ")"
-        declares = re.compile(word + _DECLARES)
-        parsed = [path for path in paths if path in self._files]
-        others = {path: self._texts[path] for path in paths if path not in self._files}
-        defining = [
-            p for p, text in others.items() if any(f"{lead} {name}" in text for lead in _DEFINES)
-        ]
-        likely = [
-            *defining,
-            *(p for p, text in others.items() if p not in defining and declares.search(text)),
-        ]
-        for file in self.files([*parsed, *likely[:_FILES_PARSED_FOR_A_NAME]]):
+        key = name, posixpath.dirname(near)
+        if key not in self._candidates:
+            self._candidates[key] = self._find_candidates(name, near)
+        holding, likely = self._candidates[key]
+        paths = dict.fromkeys([*(path for path in holding if path in self._files), *likely])
+        for file in self.files(paths):
             yield from file.by_name.get(name, ())
+
+    def defining(self, name: str, near: str) -> list[str]:
+        """The files in which a word such as `class` introduces it. None is parsed."""
+        key = name, self._neighbourhood(posixpath.dirname(near))
+        if key not in self._defining:
+            paths = key[1].holding(name)
+            self._defining[key] = [path for path in paths if _defines(self._texts[path], name)]
+        return self._defining[key]
+
+    def definitions(self, name: str, near: str) -> list[Declaration]:
+        """The types and functions of that name, and what a package's entry passes on under it."""
+        paths = self.defining(name, near)[:_MOST_DEFINITIONS]
+        entries = (path for each in paths[:1] for path in self.entry_points(each)[:4])
+        passing = set(entries).intersection(self._holding(name, near))
+        files = self.files(dict.fromkeys([*paths, *sorted(passing)]))
+        return [each for file in files for each in file.by_name.get(name, ())]
 
     def overloads(self, declaration: Declaration) -> list[Declaration]:
         """With itself."""
@@ -190,6 +195,22 @@ class Codebase:
             self._entry_points[folder, pattern] = [p for p in found if role_of(p) == "product"]
         return self._entry_points[folder, pattern]
 
+    def _find_candidates(self, name: str, near: str) -> tuple[list[str], list[str]]:
+        """The files that hold a name, and those of them that are worth parsing for it."""
+        # A flag may be made from a field's name, and never be spelled out.
+        bare = name.lstrip("-")
+        is_a_flag = name[0] == "-" and bare[1:]
+        spellings = sorted(spellings_of(bare.removeprefix("no-")) | {bare}) if is_a_flag else [name]
+        paths = dict.fromkeys(path for each in spellings for path in self._holding(each, near))
+        others = {path: self._texts[path] for path in paths if path not in self._files}
+        defining = [path for path, text in others.items() if _defines(text, name)]
+        declaring = (
+            path
+            for path, text in others.items()
+            if path not in defining and any(_declares(text, each) for each in spellings)
+        )
+        return list(paths), list(islice(chain(defining, declaring), _FILES_PARSED_FOR_A_NAME))
+
     def _holding(self, name: str, near: str) -> list[str]:
         start = posixpath.dirname(near)
         paths = self._neighbourhood(start).holding(name)
@@ -224,3 +245,14 @@ class Codebase:
             if not is_binary(data):
                 self._texts[path] = source_text(data)
         return [path for path in wanted if path in self._texts]
+
+
+def _defines(text: str, name: str) -> bool:
+    return any(text.endswith(_DEFINING_WORDS, 0, at) for at in occurrences(text, name))
+
+
+def _declares(text: str, name: str) -> bool:
+    at = text.find(name)
+    while at >= 0 and not _DECLARES.match(text, at + len(name)):
+        at = text.find(name, at + 1)
+    return at >= 0

@@ -89,17 +89,15 @@ class Setting:
         return any(re.search(written, text) for text in self._passages(reach))
 
     def _passages(self, reach: int) -> Iterator[str]:
-        named = re.compile("|".join(map(re.escape, self._spellings)))
         paths = (path for each in self._spellings for path in self._code.mentions(each, self._near))
         for text in self._code.texts(islice(dict.fromkeys(paths), _MOST_FILES)):
             lines = text.split("\n")
-            for index in (index for index, line in enumerate(lines) if named.search(line)):
+            spellings = [each for each in self._spellings if each in text]
+            for index in (at for at, line in enumerate(lines) for one in spellings if one in line):
                 # An attribute above a field may give its default.
-                is_marked = index and lines[index - 1].lstrip().startswith(("#[", "@", "["))
+                is_marked = index > 0 and lines[index - 1].lstrip().startswith(("#[", "@", "["))
                 is_open = lines[index].rstrip().endswith(("{", "(", "=", ":", "?", "|"))
-                yield "\n".join(
-                    lines[index - bool(is_marked) : index + reach + _LINES_AFTER * is_open]
-                )
+                yield "\n".join(lines[index - is_marked : index + reach + _LINES_AFTER * is_open])
 
     def _is_no_default(self, declaration: Declaration) -> bool:
         named = _REFERENCE.fullmatch(declaration.value or "")

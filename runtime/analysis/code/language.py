@@ -78,6 +78,8 @@ class Language(NamedTuple):
     shows_comments: str = ""
     # A pattern for text, far beyond real use, on which the grammar would abort the process.
     beyond_grammar: str = ""
+    # The words that introduce a type or a function.
+    defining_words: tuple[str, ...] = ()
     # Comments that change the program.
     directives: tuple[str, ...] = ("#!",)
     # A pattern for a type's source that shows it to have members that it does not list.

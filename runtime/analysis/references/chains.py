@@ -46,17 +46,22 @@ class ChainResolver:
             is_redefined = any(self._code.members_of(each).nearest(name) for each in types)
             return None if is_redefined else holder
         listed = (each for one in types for each in self._code.members(one) if each.name == name)
+        if found := tuple(listed):
+            return Meaning(found, holder.is_exact, types)
+        if not name:
+            return None
         # Go's methods, extensions and reopened classes may stand in any file.
         owners = {each.name for each in types}
+        is_near = any(self._code.mention_both(name, each, types[0].path) for each in owners)
         elsewhere = (
             each
-            for each in self.namesakes(name, types[0].path)
+            for each in (self.namesakes(name, types[0].path) if is_near else ())
             if each.kind == "member" and each.owner in owners
         )
-        if found := tuple(listed) or tuple(elsewhere):
+        if found := tuple(elsewhere):
             return Meaning(found, holder.is_exact, types)
         is_universal = name in words_of(self.syntax.universal_members) or name.startswith("__")
-        if not name or is_universal or not all(map(self._is_closed, types)):
+        if is_universal or not all(map(self._is_closed, types)):
             return None
         return Missing(
             Absent(types[0].name, name, types[0].path, types[0].line), holder.is_exact, types
@@ -88,7 +93,7 @@ class ChainResolver:
         first, *rest = re.findall(r"\w+", plain[1]) or [""]
         source = self._imports_of(path).get(first, "")
         qualifier, _, name = ".".join([source or first, *rest]).rpartition(".")
-        types = [each for each in self.namesakes(name, path) if "type" in each.traits]
+        types = [each for each in self._definitions(name, path) if "type" in each.traits]
         if source.startswith(("crate.", "super.", ".")):
             qualifier = ""
         elif qualifier or source:
@@ -186,7 +191,7 @@ class ChainResolver:
 
     def _symbols(self, name: str, near: str) -> list[Declaration]:
         """None where the name is also passed on from another project, or from another name."""
-        symbols = [each for each in self.namesakes(name, near) if each.kind == "symbol"]
+        symbols = [each for each in self._definitions(name, near) if each.kind == "symbol"]
         for each in symbols:
             if "imported" in each.traits and each.related[1:]:
                 origin = each.related[0].strip("\"'")
@@ -195,6 +200,10 @@ class ChainResolver:
                     return []
         own = [each for each in symbols if "imported" not in each.traits]
         return own if any(each.is_public for each in own) else []
+
+    def _definitions(self, name: str, near: str) -> list[Declaration]:
+        declared = self._code.definitions(name, near)
+        return [each for each in declared if language_of(each.path) is self._language]
 
     def _find_namesakes(self, name: str, near: str) -> list[Declaration]:
         declared = self._code.declarations(name, near) if name else ()

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from docsfab.runtime.analysis.code.examples.model import Word
 from docsfab.runtime.analysis.references.expressions import Expression
@@ -18,53 +19,61 @@ def invented_members(context: RuleContext) -> Iterator[Violation]:
     languages = context.resolver.ownership.languages if context.lines else []
     for expression in context.references.expressions_in(context.lines, languages):
         for position, step in enumerate(expression.steps):
-            named = [(Word(step.name, step.at), False)] if position else []
-            named += ((each, True) for each in (step.arguments.fields if step.arguments else ()))
-            for word, is_field in named:
-                found = _missing(context, expression, position, word, is_field=is_field)
-                if found:
-                    owner, name, file, line = found.absent
-                    evidence = (line_of(context.head, file, line),)
-                    fields = {"fact": f"`{owner}` has no `{name}`"}
-                    yield Violation(expression.place_of(word), evidence, fields)
+            uses = [_Use(Word(step.name, step.at), position, False)] if position else []
+            fields = step.arguments.fields if step.arguments else ()
+            for use in (*uses, *(_Use(each, position, True) for each in fields)):
+                if found := _missing(context, expression, use):
+                    owner, name, path, line = found.absent
+                    place, evidence = (
+                        expression.place_of(use.word),
+                        line_of(context.head, path, line),
+                    )
+                    yield Violation(place, (evidence,), {"fact": f"`{owner}` has no `{name}`"})
 
 
-def _missing(
-    context: RuleContext,
-    expression: Expression,
-    position: int,
-    word: Word,
-    *,
-    is_field: bool,
-) -> Missing | None:
-    if not word.text or PLACEHOLDER.search(word.text):
+class _Use(NamedTuple):
+    word: Word
+    # The step that it is, or for a field of a literal, the step that names the type.
+    position: int
+    is_field: bool
+
+
+def _missing(context: RuleContext, expression: Expression, use: _Use) -> Missing | None:
+    head, name, page = context.head, use.word.text, expression.path
+    if not name or PLACEHOLDER.search(name):
         return None
-    place, name, head = expression.place_of(word), word.text, context.head
-    chain = expression.traced(position) if context.is_checked(place) else None
-    if chain is None:
-        return None
+    # Most names pass these looks at the bare text, which spare parsing the code.
+    is_spelled = any(head.mentions(name, page))
     chains = context.resolver.chains(expression.language)
-    # Most names pass this look at the bare text, which spares parsing the code.
-    is_spelled = any(head.mentions(name, place.path))
-    names = [each.name for each in chain.steps if each.name != chains.syntax.constructor]
-    holder = "".join(names[-1:] if is_field else names[-2:-1])
-    if is_spelled and (not holder[:1].isupper() or head.mention_both(name, holder, place.path)):
+    before = expression.steps[use.position - 1].name
+    if is_spelled and use.position > 1 and not use.is_field:
+        is_on_a_type = before == chains.syntax.constructor or (
+            before and head.defining(before, page)
+        )
+        if not is_on_a_type:
+            return None
+    if (chain := expression.traced(use.position)) is None:
         return None
-    found = chains.resolve(chain, expression.namespaces, place.path)
-    if is_field:
-        is_a_record = isinstance(found, Meaning) and found.is_type and _has_fields(context, found)
-        found = chains.member(found, name) if isinstance(found, Meaning) and is_a_record else None
-    if not isinstance(found, Missing) or (
-        is_spelled and not _is_spelled_for_others(context, found)
+    names = [each.name for each in chain.steps if each.name != chains.syntax.constructor]
+    holder = names[-1] if use.is_field or not names[1:] else names[-2]
+    if is_spelled and (
+        not holder or head.mention_both(name, holder, page) or not head.defining(holder, page)
     ):
         return None
-    by_assignment = chains.syntax.has_ad_hoc_members
-    if expression.is_added_by_the_page(name, by_assignment=by_assignment):
+    if not context.is_checked(expression.place_of(use.word)):
         return None
-    is_called = chain.steps[-1].arguments is not None
-    if not (found.holders or is_called):
+    found = chains.resolve(chain, expression.namespaces, page)
+    if use.is_field:
+        is_a_record = isinstance(found, Meaning) and found.is_type and _has_fields(context, found)
+        found = chains.member(found, name) if isinstance(found, Meaning) and is_a_record else None
+    if not isinstance(found, Missing) or (is_spelled and not _is_others(context, found)):
         return None
-    if is_field or not chains.syntax.has_extensions:
+    if expression.is_added_by_the_page(name, by_assignment=chains.syntax.has_ad_hoc_members):
+        return None
+    # A module's other names may be its submodules, which pages also write as plain words.
+    if not found.holders and chain.steps[-1].arguments is None:
+        return None
+    if use.is_field or not chains.syntax.has_extensions:
         return found
     # Pages seldom show the import of an extension, and most extend what a program is handed.
     is_made_here = found.absent.owner in names and not chain.is_declared
@@ -77,7 +86,7 @@ def _has_fields(context: RuleContext, type_: Meaning) -> bool:
     return any(each.parameters is None for each in members)
 
 
-def _is_spelled_for_others(context: RuleContext, found: Missing) -> bool:
+def _is_others(context: RuleContext, found: Missing) -> bool:
     """No file has both the name and one of the types, so none can add the one to the other."""
     head, name = context.head, found.absent.name
     types = {each for holder in found.holders for each in head.members_of(holder).types}

@@ -61,24 +61,26 @@ def _refuting(context: RuleContext, stated: StatedDefault, name: Name) -> Defaul
     if any(each.value is None for each in meant):
         return None
     is_owned = resolution.match is Match.OWNED
-    if meant and is_owned:
+    if meant and (is_owned or not _one_other(stated, meant)):
         return _one_other(stated, meant)
+    # Any other proof rests on the stated value's absence from the code around the name.
+    is_plain_proof = meant and is_distinctive(name.name)
+    if not is_plain_proof and setting.is_written_near(stated.value):
+        return None
     # A default may also be filled in further on, under the same name.
     related = [each for each in setting.declarations if context.concerns(name, each.path)]
     known = [each for each in setting.written_defaults(related) if each.value]
     if any(each.value and agrees(stated.value, each.value) for each in known):
         return None
-    if meant and is_distinctive(name.name):
-        return _one_other(stated, meant)
-    # What follows rests on the absence of the stated value from the code around the name.
+    if is_plain_proof:
+        return meant[0]
     settings = list(filter(_is_a_setting, related))
     if not (is_owned or _is_ours(context, name, settings)):
         return None
     if is_distinctive(name.name) and not name.name.startswith("-"):
         settings = related
     candidates = meant or setting.written_defaults(settings) or setting.implied_defaults(settings)
-    found = _one_other(stated, candidates)
-    return None if found is None or setting.is_written_near(stated.value) else found
+    return _one_other(stated, candidates)
 
 
 def _one_other(stated: StatedDefault, defaults: Sequence[Default]) -> Default | None:

@@ -12,4 +12,5 @@ LANGUAGE = Language(
     internal=r"(?:^|[/_-])(?:internal|details?|impl|private)[/_.-]",
     entry_points=r"(?:.*/)?include/.*|[^/]+\.h\w*",
     dynamic_members=r"(?m)^\s*[A-Z_]{4,}\(|operator ?->",
+    defining_words=("class", "struct"),
 )

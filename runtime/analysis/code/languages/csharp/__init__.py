@@ -21,4 +21,5 @@ LANGUAGE = Language(
     switches=r"\bbool \w+ \{ get; (?:set|init); \}\Z|Option<bool>",
     dynamic_members=r"\bpartial\b",
     plain_bases=("object", "IDisposable"),
+    defining_words=("class", "struct", "interface", "enum", "record"),
 )

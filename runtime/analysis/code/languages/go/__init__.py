@@ -13,4 +13,5 @@ LANGUAGE = Language(
     internal=r"(?:^|/)(?:internal|cmd)/|(?:^|/)main\.go$",
     switches=r"\A\w+ +bool\b",
     directives=("//go:",),
+    defining_words=("func", "type"),
 )

@@ -13,4 +13,5 @@ LANGUAGE = Language(
     switches=r"\bboolean \w+;",
     dynamic_members=r"@(?:Data|Getter|Setter|Value|Builder)\b|\benum \w",
     plain_bases=("Object", "Serializable", "Cloneable"),
+    defining_words=("class", "interface", "enum", "record"),
 )

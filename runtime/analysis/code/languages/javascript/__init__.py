@@ -34,4 +34,5 @@ LANGUAGE = Language(
     undeclared_names=r"""(?i:opts|options|config|settings)\??\.(\w+)|\.emit\(["'](\w+)["']"""
     # A property that the program leaves on its caller's objects.
     r"|\b(?:req|res|request|response|reply|ctx|err|error)(?:\.\w++)*?\.([a-z]++[A-Z]\w*+) = ",
+    defining_words=("class", "function", "function*", "interface", "type", "enum", "export const"),
 )

@@ -18,4 +18,5 @@ LANGUAGE = Language(
     switches=r"\.flag\(\)",
     dynamic_members=r"\b(?:data|enum) class\b",
     plain_bases=("Any",),
+    defining_words=("fun", "class", "interface", "object", "typealias"),
 )

@@ -41,4 +41,5 @@ LANGUAGE = Language(
     dynamic_members=r"__getattr|setattr\(|__dict__|metaclass|\A@(?![\w.]*(?:dataclass|final|define|frozen|attr\.s|total_ordering)\b)",
     plain_bases=("object", "ABC", "Generic", "Protocol"),
     undeclared_names=r"settings\.([A-Z]++_[A-Z_]++)",
+    defining_words=("def", "class"),
 )

@@ -49,6 +49,7 @@ SYNTAX = ExampleSyntax(
         Binding("as_pattern", "alias/0", "0", through="__enter__"),
         Binding("named_expression", "name", "value"),
         Binding("class_definition", "name", "superclasses/0"),
+        Binding("class_definition", "name", "superclasses/0/value"),
         Binding("function_definition", "name"),
         Binding("typed_parameter", "0", type="type/0"),
         Binding("typed_default_parameter", "name", type="type/0"),

@@ -18,4 +18,5 @@ LANGUAGE = Language(
     switches=r"type: :boolean",
     dynamic_members=r"method_missing|define_method|class_eval|instance_eval|delegat|Struct\.new",
     plain_bases=("Object",),
+    defining_words=("def", "class", "module"),
 )

@@ -17,4 +17,5 @@ LANGUAGE = Language(
     entry_points=r"src/lib\.rs",
     switches=r"\w: bool\Z|SetTrue",
     dynamic_members=r"\A(?:pub )?(?:struct|enum|union) ",
+    defining_words=("fn", "struct", "enum", "trait", "type"),
 )

@@ -13,4 +13,14 @@ LANGUAGE = Language(
     tooling=r"Package\.resolved",
     dynamic_members=r"@dynamicMemberLookup",
     plain_bases=("Sendable", "Equatable", "AnyObject"),
+    defining_words=(
+        "func",
+        "class",
+        "struct",
+        "enum",
+        "protocol",
+        "extension",
+        "typealias",
+        "actor",
+    ),
 )
