@@ -54,7 +54,7 @@ def removed_declarations(
         code = Codebase(CommitSnapshot(repository, removal.revision), ceiling, [file])
         for word in sorted(words - found):
             for old in filter(
-                _was_offered, (*file.by_name.get(word, ()), *file.by_name.get(f"--{word}", ()))
+                _was_public, (*file.by_name.get(word, ()), *file.by_name.get(f"--{word}", ()))
             ):
                 found.add(word)
                 yield code, old
@@ -83,6 +83,6 @@ def _lines_with(text: str, word: str) -> Iterator[str]:
         yield text[text.rfind("\n", 0, at) + 1 : end]
 
 
-def _was_offered(old: Declaration) -> bool:
+def _was_public(old: Declaration) -> bool:
     is_own = old.traits.isdisjoint(("imported", "inherited")) and old.owner[:1] != "_"
     return old.kind in _KINDS and old.is_public and is_own

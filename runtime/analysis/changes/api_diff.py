@@ -113,13 +113,10 @@ class _Comparison:
             if moved := arrivals.get(declarations[0].identity):
                 self._compare_kept(declarations, moved)
         left = {declarations[0].identity for declarations in lost}
+        firsts = {(d.identity, d.path): d for d in reversed(gained) if d.identity not in left}
         self._settle(
             [declarations[0] for declarations in lost if declarations[0].identity not in arrivals],
-            list(
-                {
-                    (o.identity, o.path): o for o in reversed(gained) if o.identity not in left
-                }.values()
-            )[::-1],
+            list(reversed(firsts.values())),
         )
         explained = {name for each in lost for name in (each[0].name, each[0].full_name)}
         # An old default may still be given by hand.
@@ -163,7 +160,7 @@ class _Comparison:
                 settings.setdefault(declaration.name, []).append(declaration)
         renames |= self._renames_within(renamed_owners, lost, gained)
         # An inner file may have given the same name another successor than the package's face.
-        outermost = {old.identity: old for old in sorted(renames, key=lambda o: -o.path.count("/"))}
+        outermost = {old.identity: old for old in sorted(renames, key=lambda d: -d.path.count("/"))}
         for declaration in lost:
             if outermost.get(declaration.identity, declaration).path.count(
                 "/"
@@ -208,24 +205,24 @@ class _Comparison:
         self, owners: dict[str, str], lost: list[Declaration], gained: list[Declaration]
     ) -> dict[Declaration, Declaration]:
         """Of the flags, members and keys of something that was itself renamed."""
-        adopted = {o._replace(owner=owners[o.owner]): o for o in lost if o.owner in owners}
-        heirs = [o for o in gained if o.owner in owners.values()] if adopted else []
-        kept = {o.identity for o in adopted} & {o.identity for o in heirs}
-        olds, news = ([o for o in side if o.identity not in kept] for side in (adopted, heirs))
+        adopted = {d._replace(owner=owners[d.owner]): d for d in lost if d.owner in owners}
+        arrived = [d for d in gained if d.owner in owners.values()] if adopted else []
+        kept = {d.identity for d in adopted} & {d.identity for d in arrived}
+        olds, news = ([d for d in side if d.identity not in kept] for side in (adopted, arrived))
         renames = self._renames.among(olds, news)
         return {adopted[old]: new for old, new in renames.items()}
 
     def _compare_kept(self, before: list[Declaration], after: list[Declaration]) -> None:
         """Overloads and repeated lookups give one identity several declarations."""
-        old_sources = {self._before[o.path].source_of(o): o for o in before}
-        new_sources = {self._after[o.path].source_of(o): o for o in after}
+        old_sources = {self._before[d.path].source_of(d): d for d in before}
+        new_sources = {self._after[d.path].source_of(d): d for d in after}
         self._compare_values(before, after)
         if old_sources.keys() == new_sources.keys() and before[0].traits == after[0].traits:
             if len(before) == len(after) == 1:
                 self._compare_parameter_values(before, after)
             return
-        old = next((o for text, o in old_sources.items() if text not in new_sources), before[0])
-        new = next((o for text, o in new_sources.items() if text not in old_sources), after[0])
+        old = next((d for text, d in old_sources.items() if text not in new_sources), before[0])
+        new = next((d for text, d in new_sources.items() if text not in old_sources), after[0])
         self._found.edits.append(Edit(old, new))
         if old.parameters is not None and new.parameters is not None:
             self._compare_parameters(before, after)

@@ -5,37 +5,12 @@ import re
 from docsfab.runtime.analysis.code.vocabulary import name_parts
 
 _NEGATIONS = frozenset(
-    [
-        "no",
-        "not",
-        "non",
-        "never",
-        "without",
-        "off",
-        "disable",
-        "disabled",
-        "disallow",
-        "deny",
-        "skip",
-        "ignore",
-        "hide",
-        "hidden",
-        "exclude",
-        "excludes",
-        "excluded",
-        "omit",
-        "suppress",
-        "block",
-        "blocked",
-        "forbid",
-        "prevent",
-        "reject",
-        "drop",
-        "bypass",
-        "ban",
-        "banned",
-        "dont",
-    ]
+    (
+        *("no", "not", "non", "never", "without", "off", "disable", "disabled", "disallow"),
+        *("deny", "skip", "ignore", "hide", "hidden", "exclude", "excludes", "excluded", "omit"),
+        *("suppress", "block", "blocked", "forbid", "prevent", "reject", "drop", "bypass"),
+        *("ban", "banned", "dont"),
+    )
 )
 _NEGATING_PREFIXES = ("un", "in", "im", "dis", "de", "non", "no", "anti")
 _OPPOSITES = [

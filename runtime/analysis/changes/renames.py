@@ -23,7 +23,7 @@ from docsfab.runtime.analysis.changes.name_meanings import (
     letters_of,
     share_a_word,
 )
-from docsfab.runtime.analysis.changes.shapes import BLANK, Shape, Words, is_telling
+from docsfab.runtime.analysis.changes.shapes import BLANK, Shape, Words, is_specific
 from docsfab.runtime.analysis.changes.uses import Use, Uses, are_alike, are_in_conflict, use_in
 from docsfab.runtime.analysis.code.model import Declaration, SourceFile
 from docsfab.runtime.analysis.code.values import literal
@@ -60,7 +60,7 @@ class Renames:
     def among(
         self, lost: Sequence[Declaration], gained: Sequence[Declaration]
     ) -> dict[Declaration, Declaration]:
-        """Only pairs that have no rival, unless their last words settle it."""
+        """Only pairs that have no competitor, unless their last words settle it."""
         pairs = [
             pair for pair in dict.fromkeys(self._candidates(lost, gained)) if self._holds(*pair)
         ]
@@ -77,7 +77,7 @@ class Renames:
         after = list(_uses_within(functions[1], now.file, *names))
         if are_in_conflict(before, after):
             return False
-        is_only_stored = before and not any(use.is_telling for use in before)
+        is_only_stored = before and not any(use.is_specific for use in before)
         return (
             are_respellings(old.name, new.name)
             or are_alike(before, after)
@@ -185,7 +185,7 @@ class Renames:
         if len(before) == len(after):
             others = {(a, b) for a, b in zip(before, after, strict=True) if a != b}
             others = {(a, b) for a, b in others if not _are_prefixed(a, b, old, new)}
-            is_few = is_telling(before) and 4 * len(others) <= len(set(before))
+            is_few = is_specific(before) and 4 * len(others) <= len(set(before))
             if not others or (is_few and all(_is_replaced(*each, was, now) for each in others)):
                 return True
         # `sync` became `runSync`, and the functions that it calls may have taken that prefix too.
@@ -260,7 +260,7 @@ def _places(declaration: Declaration) -> Iterator[object]:
 
 def _clue(shape: Shape) -> object:
     """What to pair by when there are too many pairs to try."""
-    last_word = () if is_telling(shape.words) else name_parts(shape.declaration.name)[-1:]
+    last_word = () if is_specific(shape.words) else name_parts(shape.declaration.name)[-1:]
     return shape.words, *last_word
 
 

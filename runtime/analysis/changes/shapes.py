@@ -91,8 +91,8 @@ class Shape:
         text = re.sub("[\"'\n]", " ", " ".join([comment, *texts]))
         words = tuple(w for w in self._blanked(f'" {text}"') if w[-1].isalnum())
         own = set(name_parts(self.declaration.name))
-        is_telling = any(word.lower() not in own for word in words) and (texts or words[1:])
-        return words if is_telling else ()
+        is_specific = any(word.lower() not in own for word in words) and (texts or words[1:])
+        return words if is_specific else ()
 
     def _own_comment(self) -> str:
         """A plain comment above the first of several entries may be the heading of them all."""
@@ -129,6 +129,6 @@ def _is_prose(text: str) -> bool:
     )
 
 
-def is_telling(words: Words) -> bool:
+def is_specific(words: Words) -> bool:
     """`x = None` and an empty function look like any other."""
     return sum(word[0].isalnum() for word in words) > 5

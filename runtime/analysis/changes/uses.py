@@ -24,7 +24,7 @@ class Use(NamedTuple):
     """A line with the name blanked, followed by the first line of the block that it opens."""
 
     words: Words
-    is_telling: bool
+    is_specific: bool
 
 
 class Uses:
@@ -58,7 +58,7 @@ class Uses:
             return True
         own = {BLANK, *name_parts(old.name), *name_parts(new.name)}
         before, after = (
-            {_without(use.words, own) for use in uses if use.is_telling}
+            {_without(use.words, own) for use in uses if use.is_specific}
             for uses in self._in_own_files(old, new)
         )
         return bool(before and after) and before.isdisjoint(after)
@@ -93,7 +93,7 @@ class Uses:
         )
         was, now = use_in(before, "name"), use_in(after, "name")
         is_rebound = self._is_rebound(old, before[0].partition("NAME")[0])
-        return was == now and was.is_telling and not is_rebound
+        return was == now and was.is_specific and not is_rebound
 
     def _of(
         self, pair: tuple[Declaration, Declaration], side: int, paths: Iterable[str]
@@ -167,7 +167,7 @@ def use_in(lines: list[str], *names: str) -> Use:
 def are_alike(before: list[Use], after: list[Use]) -> bool:
     now = {use.words: use for use in after}
     kept = [now[use.words] for use in before if use.words in now]
-    return any(use.is_telling for use in kept) and len(kept) >= _SAME_USES * len(before)
+    return any(use.is_specific for use in kept) and len(kept) >= _SAME_USES * len(before)
 
 
 def are_in_conflict(before: list[Use], after: list[Use]) -> bool:

@@ -105,7 +105,7 @@ def _admit(changed: ChangedFiles, old: SourceFile, new: SourceFile) -> None:
         summary = f"{new.path} does not parse{side} (line {line}), so it was compared in part."
         changed.limitations.append(Limitation("file-unparsed", summary, new.path))
         old.declarations = [
-            o for o in old.declarations if o.name in new.by_name or o.name not in new.words
+            d for d in old.declarations if d.name in new.by_name or d.name not in new.words
         ]
     changed.pairs.append((old, new))
 

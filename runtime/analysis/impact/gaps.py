@@ -88,7 +88,7 @@ def _backing_fields(gains: Sequence[Declaration], code: Codebase) -> set[Declara
         (one.path, one.owner, name)
         for one in (members if fields else ())
         if one.parameters is not None and one.name not in ("constructor", one.owner)
-        for name in re.findall(r"\b(\w++) = ", next(code.files([one.path])).source_of(one))
+        for name in re.findall(r"\b(\w++) = ", code.file(one.path).source_of(one))
     )
     return {fields[key] for key in assigned if key in fields}
 
@@ -127,7 +127,7 @@ def _without_supporting_types(
     supporting = set()
     while users and types:
         user = users.pop()
-        file = next(code.files([user.path]))
+        file = code.file(user.path)
         source = file.source_of(user) if "type" in user.traits else file.lines[user.line - 1]
         for name in types.keys() & re.findall(r"\w+", source):
             users.append(types.pop(name))
@@ -147,7 +147,7 @@ def _described(declaration: Declaration) -> str:
 
 
 def _evidence(code: Codebase, declaration: Declaration) -> tuple[Evidence]:
-    file = next(code.files([declaration.path]))
+    file = code.file(declaration.path)
     at = file.text.find(declaration.name, declaration.start, declaration.end)
     is_on_its_line = at < 0 or declaration.name in file.lines[declaration.line - 1]
     line = declaration.line if is_on_its_line else file.line_at(at)

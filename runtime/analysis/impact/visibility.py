@@ -69,7 +69,7 @@ def _described_siblings(declaration: Declaration, code: Codebase, mentions: Ment
     """For each, whether a page has it. Pages that list a type's methods may have no field."""
     siblings = [
         other
-        for each in next(code.files([declaration.path])).declarations
+        for each in code.file(declaration.path).declarations
         for other in (each, *(each.parameters or ()))
         if (other.kind, other.owner) == (declaration.kind, declaration.owner)
         and other.name not in (declaration.name, "self", "cls")

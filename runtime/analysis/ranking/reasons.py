@@ -88,7 +88,7 @@ class Explainer:
                 and (whole(name) in entries or (is_distinctive(sibling) and new in self._announced))
             ]
             for name, is_entry in sorted(spelled, key=lambda pair: not pair[1]):
-                if name and self._is_telling(name, is_entry):
+                if name and self._is_specific(name, is_entry):
                     verb = "described" if is_entry else "named"
                     text = f"`{self._spelled(new)}` is new; its sibling `{name}` is {verb} here."
                     return _Reason("add", text, self._names.place_of(new))
@@ -174,7 +174,7 @@ class Explainer:
             for at in near[:_EVIDENCE_LINES]:
                 yield Evidence(file.path, at + 1, revision, side.lines[at])
 
-    def _is_telling(self, name: str, is_entry: bool = False) -> bool:
+    def _is_specific(self, name: str, is_entry: bool = False) -> bool:
         """Not the product's own name, nor an everyday word."""
         term = whole(name)
         least = 0.3 if is_distinctive(name) else 0.4 if is_entry else 0.5
@@ -183,7 +183,7 @@ class Explainer:
     def _rarest(
         self, occurrences: Mapping[str, Occurrence], named: Mapping[str, str]
     ) -> Occurrence | None:
-        shared = [term for term in named if term in occurrences and self._is_telling(named[term])]
+        shared = [term for term in named if term in occurrences and self._is_specific(named[term])]
         return occurrences[max(shared, key=self._index.rarity)] if shared else None
 
     def _spelled(self, new: NewName) -> str:

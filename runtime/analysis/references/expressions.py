@@ -77,10 +77,10 @@ class Expression:
     def _agree(self, bindings: Bindings, variable: Variable) -> bool:
         """Its values in this example, or those in the whole page if it comes from another."""
         start, end = self._snippet.start, self._snippet.start + len(self._snippet.text)
-        rivals = bindings.variables(variable.name)
+        assignments = bindings.variables(variable.name)
         if variable.at >= start:
-            rivals = [each for each in rivals if start <= each.at <= end]
-        return len({tuple(step.name for step in _value_of(each)) for each in rivals}) == 1
+            assignments = [each for each in assignments if start <= each.at <= end]
+        return len({tuple(step.name for step in _value_of(each)) for each in assignments}) == 1
 
 
 def expressions(page: PageText, lines: Container[int], own: list[Language]) -> Iterator[Expression]:

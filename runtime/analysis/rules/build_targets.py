@@ -35,8 +35,10 @@ def lost_targets(context: RuleContext) -> Iterator[tuple[Name, Loss]]:
         for name, old in was.items():
             if name in now or re.search(_STILL_THERE[runner].replace("NAME", name), after.text):
                 continue
-            heirs = [new for key, new in now.items() if key not in was and new.value == old.value]
-            loss = Loss(old, heirs[0] if old.value and len(heirs) == 1 else None)
+            successors = [
+                new for key, new in now.items() if key not in was and new.value == old.value
+            ]
+            loss = Loss(old, successors[0] if old.value and len(successors) == 1 else None)
             for reference in context.references.names(name):
                 is_run = reference.command == (runner,) and reference.use != "word"
                 if is_run and not context.references.changes_folder_before(reference.place):

@@ -64,17 +64,17 @@ def _is_meant(
     is_free = old.kind == "symbol"
     if is_free and name.qualifier and match < Match.NAMED:
         return False
-    overloads = next(context.head.files([new.path])).by_name[new.name]
-    earlier = next(context.change.base.files([old.path])).by_name[old.name]
+    overloads = context.head.file(new.path).by_name[new.name]
+    earlier = context.change.base.file(old.path).by_name[old.name]
     # Among overloads, nothing tells which one's parameters the call was written for.
     was_single = sum(each.identity == old.identity for each in earlier) == 1
     return all(
-        _misfit(rival, call)
-        or (was_single and _displaced(old, rival, call))
-        or "async" in rival.traits
-        for rival in (*overloads, *context.head.declarations(new.name, new.path))
-        if rival.parameters is not None and called_as(rival).endswith(name.name)
-        if rival.identity == new.identity or match is not Match.OWNED
+        _misfit(namesake, call)
+        or (was_single and _displaced(old, namesake, call))
+        or "async" in namesake.traits
+        for namesake in (*overloads, *context.head.declarations(new.name, new.path))
+        if namesake.parameters is not None and called_as(namesake).endswith(name.name)
+        if namesake.identity == new.identity or match is not Match.OWNED
     )
 
 

@@ -63,7 +63,7 @@ def default_changed(context: RuleContext) -> Iterator[Violation]:
 
 
 def _with_comment(code: Codebase, declaration: Declaration) -> str:
-    file = next(code.files([declaration.path]))
+    file = code.file(declaration.path)
     return f"{file.comment_of(declaration)}\n{file.source_of(declaration)}"
 
 
@@ -78,8 +78,8 @@ def _is_used_differently(context: RuleContext, change: NewValue) -> bool:
     """As when `sleep(delay)` became `sleep(delay / 1000)`."""
     old, new = change.stated
     before, after = (
-        next(context.change.base.files([old.path])),
-        next(context.head.files([new.path])),
+        context.change.base.file(old.path),
+        context.head.file(new.path),
     )
     return old.path == new.path and Uses({old.path: before}, {new.path: after}).conflict(old, new)
 
@@ -93,7 +93,7 @@ def _with_dependents(context: RuleContext) -> Iterator[NewValue]:
             continue
         yield change
         if old.kind == "key" and old.name.isupper():
-            for prefix in setting_prefixes(next(head.files([new.path])).text):
+            for prefix in setting_prefixes(head.file(new.path).text):
                 named = (each._replace(name=prefix + each.name) for each in (old, new))
                 yield change._replace(edit=Edit(*named))
         is_a_constant = old.kind == "symbol" or (old.kind == "member" and _is_a_default(old))
@@ -140,8 +140,8 @@ def _is_about(context: RuleContext, stated: StatedDefault, change: NewValue) -> 
     if not words or not words <= stated.description <= allowed:
         return False
     is_sibling = context.packages.are_siblings(stated.place.path, old.path)
-    rivals = context.head.declarations(old.name, old.path)
-    return not (is_sibling or any(_has(rival, change.before) for rival in rivals))
+    namesakes = context.head.declarations(old.name, old.path)
+    return not (is_sibling or any(_has(namesake, change.before) for namesake in namesakes))
 
 
 def _means(context: RuleContext, name: Name, change: NewValue) -> bool:
@@ -152,10 +152,10 @@ def _means(context: RuleContext, name: Name, change: NewValue) -> bool:
         return False
     namesakes = resolver.namesakes(name, old.path)
     return all(
-        resolver.matcher(context.head).match(name, rival) < match == Match.OWNED
-        or (_is_placed_in(name, old) and not _is_placed_in(name, rival))
-        for rival in namesakes
-        if _keeps(context, rival, change.before)
+        resolver.matcher(context.head).match(name, namesake) < match == Match.OWNED
+        or (_is_placed_in(name, old) and not _is_placed_in(name, namesake))
+        for namesake in namesakes
+        if _keeps(context, namesake, change.before)
     )
 
 

@@ -37,7 +37,7 @@ def both_sides(
 
 def declaring_line(code: Codebase, declaration: Declaration, *, of_value: bool = False) -> Evidence:
     """Of a declaration's lines, the one that spells its name or its value."""
-    file, line = next(code.files([declaration.path])), declaration.line
+    file, line = code.file(declaration.path), declaration.line
     spelled = (declaration.value or "") if of_value else declaration.name
     if spelled not in file.lines[line - 1]:
         at = file.text.find(spelled, declaration.start, declaration.end)
@@ -46,9 +46,9 @@ def declaring_line(code: Codebase, declaration: Declaration, *, of_value: bool =
 
 
 def line_of(code: Codebase, path: str, line: int) -> Evidence:
-    text = next(code.files([path])).lines[line - 1]
+    text = code.file(path).lines[line - 1]
     return Evidence(path, line, code.snapshot.revision, text[:_LONGEST_LINE])
 
 
 def source_of(code: Codebase, declaration: Declaration) -> str:
-    return next(code.files([declaration.path])).source_of(declaration)
+    return code.file(declaration.path).source_of(declaration)

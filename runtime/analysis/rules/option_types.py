@@ -61,7 +61,7 @@ def _in_interfaces(context: RuleContext) -> Iterator[_LostTypes]:
 
 def _annotated_types(code: Codebase, field: Declaration) -> set[str]:
     """Each alternative of a union, as a page would call it."""
-    source, file = source_of(code, field), next(code.files([field.path]))
+    source, file = source_of(code, field), code.file(field.path)
     flat = " ".join(source.partition(" = ")[0].partition(":")[2].split()).rstrip(";,")
     for _ in range(3):
         flat = re.sub(r"<[^<>]*>|(?<=\()[^()]+(?=\) =>)|(?<=\{)[^{}]+(?=\})", "", flat)

@@ -71,7 +71,7 @@ def _was_silent(context: RuleContext, folder: str, new: Declaration) -> bool:
 def rise_of(olds: list[Declaration], news: list[Declaration]) -> Rise | None:
     """By the constraints, else the classifiers, else the newer of two series that both stay."""
     old, new = (
-        min(each, key=lambda o: (bool(o.owner), floor_of(o))) for each in (olds or news, news)
+        min(each, key=lambda d: (bool(d.owner), floor_of(d))) for each in (olds or news, news)
     )
     if not olds:
         # Go's own tools add the line, with whatever version happens to run them.
@@ -94,5 +94,5 @@ def _lowest_in(series: int, declarations: list[Declaration]) -> tuple[Version, D
     for declaration in declarations:
         if barred := re.findall(rf"!= ?{series}\.(\d{{1,3}})\.\*", declaration.value or ""):
             return (series, min(set(range(len(barred) + 1)) - set(map(int, barred)))), declaration
-    listed = ((floor_of(o), o) for o in declarations if o.owner and floor_of(o)[0] == series)
+    listed = ((floor_of(d), d) for d in declarations if d.owner and floor_of(d)[0] == series)
     return min(listed, key=lambda pair: pair[0], default=None)

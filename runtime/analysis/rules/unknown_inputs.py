@@ -64,5 +64,5 @@ def _is_ours(given: GivenInputs, known: set[str]) -> bool:
     unknown = {place.text for place in given.places} - known
     if known and spells(given.page_title, name):
         return len(known) >= len(unknown)
-    is_telling = any(name_parts(each)[1:] for each in known)
-    return is_telling and len(known) >= _KNOWN_PER_UNKNOWN * len(unknown)
+    is_specific = any(name_parts(each)[1:] for each in known)
+    return is_specific and len(known) >= _KNOWN_PER_UNKNOWN * len(unknown)
