@@ -2,9 +2,8 @@
 
 import argparse
 import sys
-from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, TextIO
+from typing import TYPE_CHECKING, Any, NamedTuple, TextIO
 
 from docsfab.cli.findings.options import selected_paths
 from docsfab.cli.output import show
@@ -35,40 +34,7 @@ _COMMENT_NEWS = {
 _COMMENT_SCOPE = ("workflow", "request", "instruction", "source", "pr", "docs_dir", "code_repo")
 
 
-def add_comment_option(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--comment-mr",
-        metavar="REF",
-        nargs="?",
-        const="",
-        help="keep one comment on an open change up to date (default: this job's or branch's)",
-    )
-    add_comment_key_option(parser)
-    parser.add_argument(
-        "--comment-if-needed",
-        action="store_true",
-        help="start no comment when there is nothing to act on",
-    )
-    parser.set_defaults(draft_mr=False, remote=None)
-
-
-def add_comment_key_option(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--comment-key", metavar="NAME", help="jobs with different names keep different comments"
-    )
-
-
-def add_delivery_options(parser: argparse.ArgumentParser) -> None:
-    """For a command that makes a patch."""
-    add_comment_option(parser)
-    parser.add_argument(
-        "--draft-mr", action="store_true", help="push the patch on a new branch and open a draft"
-    )
-    parser.add_argument("--remote", metavar="NAME", help="the draft's remote (default: origin)")
-
-
-@dataclass(frozen=True)
-class Delivered:
+class Delivered(NamedTuple):
     draft: "DraftOutcome | None" = None
     comment: "CommentOutcome | None" = None
     had_no_patch: bool = False

@@ -8,7 +8,8 @@ from contextlib import contextmanager, redirect_stdout
 from io import StringIO
 
 from docsfab.cli.arguments import Parser, add_checkout_options, repository_of
-from docsfab.cli.delivery import Delivery, add_comment_key_option, comment_key, needs_comment
+from docsfab.cli.delivery import Delivery, comment_key, needs_comment
+from docsfab.cli.delivery_options import add_comment_key_option
 from docsfab.cli.findings.finishing import finish, settle
 from docsfab.cli.findings.options import (
     add_report_options,

@@ -6,7 +6,8 @@ import sys
 from pathlib import Path
 
 from docsfab.cli.arguments import add_checkout_options, repository_of, usage_error
-from docsfab.cli.delivery import Delivery, add_comment_option
+from docsfab.cli.delivery import Delivery
+from docsfab.cli.delivery_options import add_comment_option
 from docsfab.cli.findings.finishing import exit_status, finish, settle
 from docsfab.cli.findings.options import (
     add_report_options,

@@ -1,9 +1,9 @@
 """A delegated task: the shared actors, a check runner, and no keyboard."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import anyio.to_thread
 
@@ -35,8 +35,7 @@ from docsfab.runtime.terminal.devices import Display
 _STOPS: dict[str, Status] = {BUDGET_EXHAUSTED: "budget-exhausted", EFFECT_UNKNOWN: "effect-unknown"}
 
 
-@dataclass(frozen=True)
-class TaskOptions:
+class TaskOptions(NamedTuple):
     session: SessionOptions
     checks: Sequence[Check]
     check_jobs: int

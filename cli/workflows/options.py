@@ -3,7 +3,7 @@
 import argparse
 
 from docsfab.cli.arguments import add_checkout_options, add_output_options, add_source_options
-from docsfab.cli.delivery import add_delivery_options
+from docsfab.cli.delivery_options import add_delivery_options
 
 
 def add_run_options(parser: argparse.ArgumentParser) -> None:

@@ -4,7 +4,7 @@ import itertools
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import anyio
 from anyio.abc import TaskGroup
@@ -16,8 +16,7 @@ M = TypeVar("M")
 _ranks = itertools.count()
 
 
-@dataclass(frozen=True)
-class Policy:
+class Policy(NamedTuple):
     """How often an actor may be restarted, and whether its end is the end of all."""
 
     restarts: int = 0

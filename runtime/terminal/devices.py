@@ -1,14 +1,12 @@
 """The Keyboard protocol for the input actor, and the Display protocol for the screen."""
 
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Literal, Protocol
+from typing import Literal, NamedTuple, Protocol
 
 Consent = Literal["no", "yes", "always"]
 
 
-@dataclass(frozen=True)
-class Suggestion:
+class Suggestion(NamedTuple):
     """Takes the place of the last `replaces` characters before the cursor."""
 
     text: str

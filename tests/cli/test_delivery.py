@@ -2,7 +2,8 @@ import anyio
 import pytest
 
 from docsfab.cli.arguments import Parser
-from docsfab.cli.delivery import Delivery, add_delivery_options
+from docsfab.cli.delivery import Delivery
+from docsfab.cli.delivery_options import add_delivery_options
 from docsfab.runtime.analysis.findings.model import Gap, Report
 from docsfab.runtime.forge.delivery.model import Proposal
 from docsfab.runtime.system.settings.user import Settings

@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable, Collection, Generator, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
-from typing import IO, TypeVar
+from typing import IO, NamedTuple, TypeVar
 
 import anyio
 
@@ -25,8 +25,7 @@ Matches = Generator[tuple[str, str, str], None, None]
 _LINE_BYTES = 65_536
 
 
-@dataclass(frozen=True)
-class Seen:
+class Seen(NamedTuple):
     digest: str
     # How many lines from the top the model has read without a gap, and whether that is all.
     lines: int

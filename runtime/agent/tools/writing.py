@@ -3,13 +3,12 @@
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar
 
 import anyio
 
 from docsfab.runtime.agent.tools.tool import Output, Tool
 from docsfab.runtime.agent.tools.workspace import Seen, Workspace
-from docsfab.runtime.analysis.findings.model import Finding
 from docsfab.runtime.state.checkout.boundary import read_file, readable_path
 from docsfab.runtime.state.checkout.changes import FileWrite, diff_lines
 from docsfab.runtime.state.checkout.editing import replace_once, rewrite
@@ -24,10 +23,13 @@ from docsfab.runtime.system.text.encoding import to_bytes, to_text
 from docsfab.runtime.system.text.inert import one_line
 from docsfab.runtime.system.text.styles import Line
 
+if TYPE_CHECKING:
+    from docsfab.runtime.analysis.findings.model import Finding
+
 A = TypeVar("A")
 
 # What these changes would newly make wrong, in any page.
-EditCheck = Callable[[Sequence[FileWrite]], Awaitable[Sequence[Finding]]]
+EditCheck = Callable[[Sequence[FileWrite]], Awaitable[Sequence["Finding"]]]
 
 _SHOWN_DIFF_LINES = 60
 _NAMED_FINDINGS = 10
@@ -62,8 +64,7 @@ class DeleteArguments:
     path: str
 
 
-@dataclass(frozen=True)
-class _Plan:
+class _Plan(NamedTuple):
     changes: Sequence[FileWrite]
     summary: str
     # Whether the model knows all of the text that results.

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from docsfab.runtime.system.refusal import Refusal
 from docsfab.runtime.system.text.inert import one_line
@@ -19,8 +20,7 @@ class Step:
     what: str
 
 
-@dataclass(frozen=True)
-class Workflow:
+class Workflow(NamedTuple):
     name: str
     summary: str
     # What it does when no model is configured; None if it then refuses.

@@ -1,7 +1,7 @@
 """The one model behind every report. Paths are relative to the checkout; lines start at 1."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from docsfab.runtime.analysis.limitation import Limitation
 from docsfab.runtime.analysis.pages.coverage import PageCoverage
@@ -74,8 +74,7 @@ class Suspect:
     chance: float = 0
 
 
-@dataclass(frozen=True)
-class Place:
+class Place(NamedTuple):
     """Some lines of a page, and the heading that they stand under."""
 
     path: str
@@ -112,8 +111,7 @@ class Topic:
     is_documented: bool = False
 
 
-@dataclass(frozen=True)
-class Comparison:
+class Comparison(NamedTuple):
     """The range that a report compared."""
 
     base: str

@@ -1,8 +1,8 @@
 """Replaces part of a line, and keeps the table or title that holds the line well formed."""
 
 import re
-from dataclasses import dataclass
 from itertools import takewhile
+from typing import NamedTuple
 
 from docsfab.runtime.analysis.findings.model import Fix
 from docsfab.runtime.system.text.width import display_width
@@ -16,8 +16,7 @@ _COLUMN_GAP = re.compile(r"(?<! ) {2,}+(?=\S)")
 _LINES_OF_AN_ENTRY = 3
 
 
-@dataclass(frozen=True)
-class _Table:
+class _Table(NamedTuple):
     """A column ends at one of `edges`, in display cells. There are none if rows do not line up."""
 
     rows: range

@@ -2,7 +2,7 @@
 
 import os
 import time
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from docsfab.runtime.system.git.repository import TASK_BRANCH_PREFIX, Repository, complaint
 from docsfab.runtime.system.refusal import Refusal
@@ -19,8 +19,7 @@ _UNDER_WAY = {
 _UNDER_WAY_REFS = {"CHERRY_PICK_HEAD": "cherry-pick", "REVERT_HEAD": "revert"}
 
 
-@dataclass(frozen=True)
-class Placement:
+class Placement(NamedTuple):
     """Where a write goes, and what it takes to get there."""
 
     branch: str

@@ -9,6 +9,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from docsfab.runtime.state.checkout import writing
 from docsfab.runtime.state.checkout.changes import FileWrite, patch_of
@@ -27,8 +28,7 @@ from docsfab.runtime.system.validation import validator_of
 _MARKER_VERSION = 1
 
 
-@dataclass(frozen=True)
-class WriteOptions:
+class WriteOptions(NamedTuple):
     # Journals the intent and the old bytes durably.
     journal: Callable[[Placement], Intent]
     copies: Copies

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import PurePosixPath
 
-from docsfab.runtime.analysis.pages.executable import executable_parts
 from docsfab.runtime.analysis.pages.navigation_edits import changes_only_navigation, is_site_config
 from docsfab.runtime.analysis.pages.scope import PageScope, is_set_aside, markup_of
 from docsfab.runtime.state.checkout.boundary import edge_of, ignored_among, relative_path
@@ -110,6 +109,8 @@ class WriteRules:
         return faults | {path: f"is marked {name}" for path, name in marked.items()}
 
     def _parts(self, path: str, data: bytes | None) -> Iterator[tuple[str, str]]:
+        from docsfab.runtime.analysis.pages.executable import executable_parts
+
         if data and (markup := markup_of(path)):
             as_mdx = markup == "mdx" or (markup == "markdown" and self._compiles_markdown_as_mdx)
             text = to_text(data)

@@ -3,8 +3,8 @@
 import json
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from docsfab.runtime.system.files.saved_text import read_saved_text
 from docsfab.runtime.system.refusal import Refusal
@@ -15,8 +15,7 @@ _PACKAGE_FILE = "package.json"
 _USAGE = "cli-usage"
 
 
-@dataclass(frozen=True)
-class Check:
+class Check(NamedTuple):
     name: str
     argv: tuple[str, ...]
 

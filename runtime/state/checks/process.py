@@ -7,9 +7,8 @@ import subprocess
 import sys
 import time
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import anyio
 
@@ -25,16 +24,14 @@ _PATIENCE_SECONDS = 3
 MORE_TIME = f"for more time, {how_to_raise('check_timeout_seconds')}"
 
 
-@dataclass(frozen=True)
-class Command:
+class Command(NamedTuple):
     argv: tuple[str, ...]
     folder: Path
     timeout_seconds: float
     output_bytes: int
 
 
-@dataclass(frozen=True)
-class Finished:
+class Finished(NamedTuple):
     # None if the command was stopped. Death by a signal is 128 plus its number, as in a shell.
     exit_code: int | None
     timed_out: bool

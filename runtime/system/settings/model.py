@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from docsfab.runtime.system.refusal import Refusal
@@ -15,8 +16,7 @@ API_FORMATS = (RESPONSES, CHAT_COMPLETIONS, MESSAGES)
 MODEL_REQUIRED = "model-required"
 
 
-@dataclass(frozen=True)
-class Provider:
+class Provider(NamedTuple):
     api_format: str
     key_variable: str
     base_url: str = ""

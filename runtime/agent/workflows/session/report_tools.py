@@ -6,9 +6,6 @@ from typing import TYPE_CHECKING, Any
 
 from docsfab.runtime.agent.tools.tool import Output, Tool
 from docsfab.runtime.agent.tools.workspace import Workspace
-from docsfab.runtime.analysis.findings.compact import compact
-from docsfab.runtime.analysis.findings.model import Finding, Report
-from docsfab.runtime.analysis.findings.text import totals_sentence
 from docsfab.runtime.analysis.pages.scope import PageScope
 from docsfab.runtime.state.checkout.boundary import ANY_FILE, readable_path
 from docsfab.runtime.state.checkout.changes import FileWrite
@@ -21,6 +18,7 @@ from docsfab.runtime.system.text.encoding import to_text
 
 if TYPE_CHECKING:
     from docsfab.runtime.agent.workflows.pinning import Pinned
+    from docsfab.runtime.analysis.findings.model import Finding, Report
 
 # Where others' uncommitted changes are out of sight, the path and digest of each edit of ours.
 # None stands for the whole working tree.
@@ -41,22 +39,22 @@ class Reports:
     scope: PageScope
     limits: Limits
 
-    async def impact(self, paths: tuple[str, ...], base: str | None, head: str | None) -> Report:
+    async def impact(self, paths: tuple[str, ...], base: str | None, head: str | None) -> "Report":
         return await in_worker(self._impact, paths, base, head)
 
-    async def audit(self, paths: tuple[str, ...], own: OwnEdits = None) -> Report:
+    async def audit(self, paths: tuple[str, ...], own: OwnEdits = None) -> "Report":
         return await in_worker(self._audit, paths, own)
 
-    async def brief(self, base: str | None, own: OwnEdits) -> tuple[Report, str, list[str]]:
+    async def brief(self, base: str | None, own: OwnEdits) -> tuple["Report", str, list[str]]:
         """Its opening, and its parts, each of which fits a tool's result."""
         return await in_worker(self._brief, base, own)
 
     async def newly_broken(
         self, workspace: Workspace, changes: Sequence[FileWrite]
-    ) -> Sequence[Finding]:
+    ) -> Sequence["Finding"]:
         return await in_worker(self._newly_broken, changes, await _own_edits(workspace))
 
-    def _impact(self, paths: tuple[str, ...], base: str | None, head: str | None) -> Report:
+    def _impact(self, paths: tuple[str, ...], base: str | None, head: str | None) -> "Report":
         from docsfab.runtime.analysis.impact.analysis import ImpactRequest, run_impact
 
         request = ImpactRequest(
@@ -70,13 +68,13 @@ class Reports:
         )
         return run_impact(request)
 
-    def _audit(self, paths: tuple[str, ...], own: OwnEdits) -> Report:
+    def _audit(self, paths: tuple[str, ...], own: OwnEdits) -> "Report":
         from docsfab.runtime.analysis.audit.auditing import audit_snapshot
 
         pages = self._pages(own)
         return audit_snapshot(pages, self.scope, self.limits, paths, self.repository, may_fork=True)
 
-    def _brief(self, base: str | None, own: OwnEdits) -> tuple[Report, str, list[str]]:
+    def _brief(self, base: str | None, own: OwnEdits) -> tuple["Report", str, list[str]]:
         from docsfab.runtime.agent.workflows.gathering.brief import Room
         from docsfab.runtime.agent.workflows.gathering.change_briefs import SUSPECTS
         from docsfab.runtime.agent.workflows.prompts.update_brief import brief_opening, brief_parts
@@ -90,7 +88,7 @@ class Reports:
         parts = brief_parts(compared, self._pinned(pages), report, room)
         return report, brief_opening(report), parts
 
-    def _newly_broken(self, changes: Sequence[FileWrite], own: OwnEdits) -> Sequence[Finding]:
+    def _newly_broken(self, changes: Sequence[FileWrite], own: OwnEdits) -> Sequence["Finding"]:
         from docsfab.runtime.analysis.audit.drafts import check_drafts
 
         drafts = {one.path: None if one.after is None else to_text(one.after) for one in changes}
@@ -127,6 +125,8 @@ class AuditArguments:
 
 def report_tools(reports: Reports, workspace: Workspace) -> list[Tool[Any]]:
     async def impact(arguments: ImpactArguments) -> Output:
+        from docsfab.runtime.analysis.findings.text import totals_sentence
+
         base, number = arguments.base.strip() or None, max(1, arguments.part)
         report, opening, parts = await reports.brief(base, await _own_edits(workspace))
         if number > max(1, len(parts)):
@@ -139,6 +139,9 @@ def report_tools(reports: Reports, workspace: Workspace) -> list[Tool[Any]]:
         return Output(text, [[("dim", totals)]], [ANY_FILE])
 
     async def audit(arguments: AuditArguments) -> Output:
+        from docsfab.runtime.analysis.findings.compact import compact
+        from docsfab.runtime.analysis.findings.text import totals_sentence
+
         path = await in_thread(readable_path, reports.repository, arguments.path.strip() or ".")
         if path != "." and not await in_thread(workspace.listing, path):
             raise Refusal("file-not-found", f"There is nothing at {path}.", "Call ls.")
