@@ -30,10 +30,14 @@ class Drift:
 
 
 def check_page(folder, files, edits, page, path="README.md"):
-    """In `page`, a line that ends in `<<` must be found and no other, and `«old|new»` be fixed."""
+    """In `page`, a line that ends in `<<` must be found and no other, and `«old|new»` be fixed.
+
+    One that ends in `??` must be a suspect, and no finding.
+    """
     lines = dedent(page).lstrip("\n").split("\n")
+    doubtful = [n for n, line in enumerate(lines, 1) if line.endswith("??")]
     wrong = [n for n, line in enumerate(lines, 1) if line.endswith("<<") or "«" in line]
-    marked = "\n".join(line.removesuffix("<<").rstrip() for line in lines)
+    marked = "\n".join(line.removesuffix("<<").removesuffix("??").rstrip() for line in lines)
     pieces = marked.replace("»", "«").split("«")
     before, after = (
         "".join(piece.split("|")[side] if odd % 2 else piece for odd, piece in enumerate(pieces))
@@ -43,6 +47,9 @@ def check_page(folder, files, edits, page, path="README.md"):
     found = [f"{each.line}: {each.summary}" for each in drift.report.findings]
     assert drift.places == [(path, line) for line in wrong], f"expected {wrong}, found {found}"
     assert drift.fixed(path) == after
+    unproved = [one for one in drift.report.suspects if one.reason.startswith("Not proved")]
+    for line in doubtful:
+        assert any(one.path == path and one.line <= line <= one.end_line for one in unproved), line
     assert all(finding.evidence for finding in drift.report.findings)
     return drift
 

@@ -13,8 +13,6 @@ _QUOTED = (
     r"""\b(?:opts|options|kwargs)\[["'](\w+)["']\]|"""
     r"""(?<=["'])(\w+)["'] in (?:opts|options|kwargs)\b|"""
     r"""["'](?!\w+["'] in (?:opts|options|kwargs)\b)((?:-{1,2}|\.)?\w[\w.-]*+)["']"""
-    # A key of the JSON that the program prints, inside a string.
-    r"""|['`][{,]("\w+"):"""
     r"""|(?i:get|post|put|patch|delete|route|mapping|func)\(["'](/\w[\w/{}<>:-]*+)["']"""
 )
 # Where no reader says what a name is, its shape must.
@@ -68,7 +66,7 @@ def _words_only_in(own: SourceFile, other: SourceFile) -> list[Declaration]:
     for number, line in enumerate(own.lines, 1):
         for found in uses.finditer(line) if line not in shared else ():
             name = found[found.lastindex or 0]
-            is_telling = is_distinctive(name) or name[0] == '"' or found[0][0] not in "\"'"
+            is_telling = is_distinctive(name) or found[0][0] not in "\"'"
             if found[0].startswith("settings.") and name.isupper():
                 # A framework has settings too; the project's own start with its name.
                 is_telling = name.partition("_")[0].lower() in own.path
@@ -87,7 +85,7 @@ def _words_only_in(own: SourceFile, other: SourceFile) -> list[Declaration]:
 
 def _has_separators(name: str) -> bool:
     """Such as the file `.shoprc`, the event `cart.emptied` or the header `X-Cart-Id`."""
-    return name[0] not in '-/"' and ("." in name or "-" in name)
+    return name[0] not in "-/" and ("." in name or "-" in name)
 
 
 def _is_coined(name: str, line: str) -> bool:
@@ -97,8 +95,6 @@ def _is_coined(name: str, line: str) -> bool:
 
 
 def _has(file: SourceFile, name: str) -> bool:
-    if name[0] == '"':
-        return f"{name}:" in file.text
     if name[0] == "/":
         return f'{name}"' in file.text or f"{name}'" in file.text
     return name in file.text if _has_separators(name) else name in file.words

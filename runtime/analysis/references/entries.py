@@ -14,7 +14,7 @@ _OPTION_WORDS = word_set("options option opts config configuration settings prop
 _KEY = lazy_pattern(r"""\s*["']?([\w$-]+)(?:["']?(?::| ?=(?!=))|["'],?\s*$)""")
 _ENDS_AN_ENTRY = lazy_pattern(r"[`*_ ]*+(?:\||$|  )")
 _SETTINGS_COLUMN = lazy_pattern(r"(?i)\W*(?:config\w* )?(?:key|option|setting|property|field)s?\b")
-_DATA_LANGUAGES = word_set("json jsonc json5 yaml yml toml ini cfg properties")
+DATA_LANGUAGES = word_set("json jsonc json5 yaml yml toml ini cfg properties")
 _LINES_AROUND = 150
 _LONGEST_LIST = 300
 
@@ -28,7 +28,7 @@ def is_listed_as_a_setting(span: Span) -> bool:
     """An entry, or an example's key, where a heading or a table says that it lists settings."""
     is_under_settings = any(map(holds_options, span.topics[:2]))
     if span.in_example:
-        is_data = span.block.name in _DATA_LANGUAGES or span.after.lstrip("\"'")[:1] == ":"
+        is_data = span.block.name in DATA_LANGUAGES or span.after.lstrip("\"'")[:1] == ":"
         return is_under_settings and is_data and _opens_its_line(span) and not span.callee
     if not span.is_entry:
         return False

@@ -6,8 +6,7 @@ import re
 from docsfab.runtime.analysis.changes.packages import Packages
 from docsfab.runtime.analysis.code.codebase import Codebase
 from docsfab.runtime.analysis.code.model import ANY_NAME, Declaration
-from docsfab.runtime.analysis.code.reading import has_reader
-from docsfab.runtime.analysis.code.vocabulary import is_distinctive, spellings_of
+from docsfab.runtime.analysis.code.vocabulary import is_distinctive
 from docsfab.runtime.analysis.pages.blocks import word_set
 from docsfab.runtime.analysis.references.match import called_as, is_passed_by_name
 from docsfab.runtime.analysis.references.model import Name
@@ -48,15 +47,10 @@ class FormerOwner:
                 return bool(is_a_module) or is_a_package or self._imports_wholesale()
             case "flag":
                 return self._makes_negation()
-            case "key":
-                return self._is_an_entry_of_our_own()
             case "module":
                 return self._has_module(name.name)
             case "extra" | "script" | "program":
                 return not is_gone_from_manifests(old, head, self._packages)
-            case "word":
-                # A script that no reader knows, such as one for completion, only repeats names.
-                return old.path not in head.snapshot.paths and not has_reader(old.path)
             case "variable":
                 manifests = head.package_files.get(self._packages.folder_of(old.path), ())
                 return any(old.name in file.words for file in head.files(manifests))
@@ -130,14 +124,6 @@ class FormerOwner:
         spellings = (bare, f"--{bare}") if bare != old.name else ()
         paths = {path for each in spellings for path in head.quoting(each, old.path)}
         return any(_MAKES_NEGATIONS.search(file.text) for file in head.files(paths))
-
-    def _is_an_entry_of_our_own(self) -> bool:
-        """No code spelled the `lint` of `[jobs.lint]`, so users name such tables freely."""
-        old, base = self._old, self._base
-        if not (old.path.endswith(".toml") and old.owner and old.value is None):
-            return False
-        users = (path for each in spellings_of(old.name) for path in base.users(each, old.path))
-        return all(path.endswith(".toml") for path in users)
 
     def _has_module(self, name: str) -> bool:
         head, stem = self._head, re.sub(r"(/__init__)?\.pyi?$", "", self._old.path)

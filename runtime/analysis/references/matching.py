@@ -4,13 +4,11 @@ import builtins
 import keyword
 import re
 from collections.abc import Callable
-from itertools import islice
 
 from docsfab.runtime.analysis.code.codebase import Codebase
 from docsfab.runtime.analysis.code.model import Declaration, Kind
 from docsfab.runtime.analysis.code.vocabulary import is_distinctive, name_parts
 from docsfab.runtime.analysis.pages.blocks import word_set
-from docsfab.runtime.analysis.references.command_lines import COMMON_TOOLS
 from docsfab.runtime.analysis.references.entries import holds_options
 from docsfab.runtime.analysis.references.match import (
     Match,
@@ -24,7 +22,6 @@ from docsfab.runtime.analysis.references.match import (
 )
 from docsfab.runtime.analysis.references.model import Name
 from docsfab.runtime.analysis.references.ownership import Ownership
-from docsfab.runtime.system.text.patterns import lazy_pattern
 from docsfab.runtime.system.text.word_search import has_word
 
 _PLATFORM_NAMES = frozenset((*dir(builtins), *keyword.kwlist)) | word_set(
@@ -37,8 +34,6 @@ _PLATFORM_METHODS = frozenset((*dir(dict), *dir(list), *dir(str), *dir(set))) | 
     "read write close then catch finally on once emit pipe end "
     "map filter forEach push slice has set"
 )
-# A script that is served to browsers is often a copy of another project's.
-_SERVED_SCRIPT = lazy_pattern(r"(?:^|/)(?:assets|static|public|wwwroot)/.*\.js$")
 # Fewer names in common could be an accident.
 _FEWEST_SIBLINGS = 3
 _LEAST_SHARE_OF_SIBLINGS = 0.6
@@ -81,7 +76,6 @@ class Matcher:
         # Every module and class may have a `__name__`, and every language a `Promise`.
         is_anyones = name.name in _PLATFORM_NAMES or name.name.startswith("__")
         is_anyones = is_anyones and not (name.is_entry and declaration.kind == "key")
-        is_anyones = is_anyones or _SERVED_SCRIPT.search(declaration.path) is not None
         return min(match, Match.POSSIBLE) if is_anyones and match is Match.NAMED else match
 
     def _module(self, name: Name, module: Declaration) -> Match:
@@ -233,7 +227,7 @@ class Matcher:
 
     def _flag(self, name: Name, flag: Declaration) -> Match:
         is_ours = self._ownership.runs_ours(name, flag, self.code)
-        if is_ours is False or (not flag.end and self._is_passed_to_a_tool(flag)):
+        if is_ours is False:
             return Match.FOREIGN
         command = flag.owner.rpartition(" ")[2]
         is_described = not name.command and (
@@ -244,12 +238,6 @@ class Matcher:
         is_seen = flag.end or is_ours or name.is_entry
         is_marked = is_ours or name.is_entry or is_distinctive(name.name)
         return graded(owned=is_owned, named=is_seen and (is_marked or name.use == "span"))
-
-    def _is_passed_to_a_tool(self, flag: Declaration) -> bool:
-        """As in a script's line `cargo build --release`."""
-        lines = (line for file in self.code.files([flag.path]) for line in file.lines)
-        words = next(islice(lines, flag.line - 1, None), "").split()
-        return not COMMON_TOOLS.isdisjoint(words[:1])
 
     def _command(self, name: Name, command: Declaration) -> Match:
         is_ours = self._ownership.runs_ours(name, command, self.code)

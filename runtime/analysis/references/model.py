@@ -47,6 +47,8 @@ class Name(NamedTuple):
     use: Use
     noun: Noun
     in_example: bool
+    # That example is of a data format, such as YAML.
+    in_data: bool
     # It opens a heading, item, row, term or directive, which is then about it.
     is_entry: bool
     # The `a.b` of `a.b.name` and of `from a.b import name`.
@@ -124,6 +126,8 @@ class StatedVersion(NamedTuple):
     # None where the sentence has another shape.
     requirer: tuple[str, ...] | None
     subject: Name
+    # Its sentence says which of some package's releases it holds for.
+    names_a_release: bool = False
 
 
 class StatedType(NamedTuple):

@@ -6,6 +6,7 @@ from functools import lru_cache
 from docsfab.runtime.analysis.code.vocabulary import WORD, is_distinctive
 from docsfab.runtime.analysis.references.command_lines import command_before, starts_command
 from docsfab.runtime.analysis.references.entries import (
+    DATA_LANGUAGES,
     holds_options,
     is_listed_as_a_setting,
     siblings_of,
@@ -79,6 +80,7 @@ def describe(span: Span, use: Use = "word", noun: Noun = "", qualifier: str = ""
         use=use,
         noun=noun,
         in_example=span.in_example,
+        in_data=span.in_example and span.block.name in DATA_LANGUAGES,
         is_entry=span.is_entry,
         qualifier=qualifier,
         namespace=_namespace_of(span, use, qualifier),

@@ -12,7 +12,7 @@ from docsfab.runtime.system.text.patterns import lazy_pattern
 # Matches the text before a file's name, reversed.
 _FOLDERS = lazy_pattern(r"(?:/[\w.@+~-]*)*(?::s?ptth)?")
 _LINK_TO_A_BRANCH = lazy_pattern(r"https?://.*?/(?:blob|tree|raw)/(?:main|master|HEAD|develop)/")
-_FOR_CONTRIBUTORS = lazy_pattern(r"(?i)contribut|\bdev(?:elop(?:ment|ing|ers?))?\b|hacking|releas")
+FOR_CONTRIBUTORS = lazy_pattern(r"(?i)contribut|\bdev(?:elop(?:ment|ing|ers?))?\b|hacking|releas")
 _THE_READERS = lazy_pattern(r"(?i)\b(?:your|own|create|add|write|save|called|named|e\.g|example)\b")
 
 
@@ -20,10 +20,10 @@ def path_ending_at(name: Span) -> StatedPath | None:
     """The whole path that ends in this name of a file or a folder."""
     folders = _FOLDERS.match(name.before[::-1])
     span = Span(name.source, name.start - (folders.end() if folders else 0), name.end)
-    if re.match(r"\.\w|/[\w*<{]", name.after) or re.search(r'(?:File "\S*|[.}>*])$', span.before):
+    if re.match(r"\.\w|/[\w*<{]", name.after) or re.search(r'(?:File "\S*|[.}<>*#])$', span.before):
         return None
     web = _LINK_TO_A_BRANCH.match(span.text)
-    is_link = span.in_address or span.block.kind in ("target", "directive") or bool(web)
+    is_link = span.in_address or bool(web) or _is_an_argument(span)
     is_shown = span.is_code and ("." in name.text or name.after.startswith("/"))
     if not (is_link or is_shown or "/" in span.text):
         return None
@@ -45,12 +45,20 @@ def line_ranges(source: PageText) -> Iterator[LineRange]:
         yield LineRange(span.place, posixpath.normpath(file), first)
 
 
+def _is_an_argument(path: Span) -> bool:
+    """Of a link's target or of a directive."""
+    block = path.block
+    return block.kind == "target" or (
+        block.kind == "directive" and path.text in block.title.split()
+    )
+
+
 def _is_in_the_checkout(file: Span) -> bool:
     """On a page for contributors, or in a command that installs the project from its source."""
     if re.search(r"(?i)\byour\b", file.before[-40:]):
         return False
     return bool(
-        _FOR_CONTRIBUTORS.search(" ".join([file.source.path, *file.topics[:3]]))
+        FOR_CONTRIBUTORS.search(" ".join([file.source.path, *file.topics[:3]]))
         or (file.text == "setup.py" and re.match(" (?:install|develop|test)", file.after))
     )
 

@@ -38,6 +38,8 @@ class Resolution(NamedTuple):
     # If it is ours, all that it may mean. They match equally well.
     declarations: tuple[Declaration, ...] = ()
     match: Match = Match.NONE
+    # If it is absent: the code itself rejects it, by an error, a closed schema or its visibility.
+    is_refused: bool = False
 
 
 class Resolver:
@@ -79,7 +81,7 @@ class Resolver:
         if is_plain and old.kind == "symbol" and base.exposure(old) == "internal":
             return Resolution(Status.AMBIGUOUS)
         if "refused" in old.traits:
-            return Resolution(Status.ABSENT, match=match)
+            return Resolution(Status.ABSENT, match=match, is_refused=True)
         owner = FormerOwner(old, base, self.head, self.ownership.packages)
         rivals, is_closed = self._rivals(name, old.name, old.path), owner.is_a_closed_schema(name)
         if is_closed:
@@ -94,13 +96,15 @@ class Resolver:
             return Resolution(Status.OURS, tuple(heirs), match)
         if owner.may_still_have(name, is_renamed=bool(loss.new)):
             return Resolution(Status.AMBIGUOUS, match=match)
+        is_refused = is_closed or any(
+            "private" in each.traits and each.identity == old.identity for each in rivals
+        )
         is_absent = (
-            is_closed
-            or any("private" in each.traits and each.identity == old.identity for each in rivals)
+            is_refused
             or (match is Match.OWNED and owner.lists_all_it_takes(name, is_renamed=bool(loss.new)))
             or not self._uses.accept(loss, partial(self._counts, name, old.path))
         )
-        return Resolution(Status.ABSENT if is_absent else Status.AMBIGUOUS, match=match)
+        return Resolution(Status.ABSENT if is_absent else Status.AMBIGUOUS, (), match, is_refused)
 
     def _rivals(self, name: Name, declared_as: str, near: str) -> list[Declaration]:
         return [d for d in self._declared(declared_as, near) if self._counts(name, near, d.path)]

@@ -61,6 +61,10 @@ _CALLS_IT_CURRENT = lazy_pattern(
     r"(?i)(?:main|master)\W+branch|\bthis (?:page|readme|documentation)\b"
     r"|\b(?:(?:current|latest) (?:stable |major )?(?:release|version)(?: is)?|up.to.date with)\W*$"
 )
+_RELEASE = lazy_pattern(
+    r"(?:\^|~> ?)\d|\b(?:use|pin|install) \S+ \W*[<~^] ?v?\d"
+    r"|^\W*(?:\w+ )?`?v?\d+\.[\dx]+`? (?:works|supports|requires)"
+)
 _LONGEST_LIST = 60
 _REACH_OF_A_NAME = 200
 
@@ -89,8 +93,10 @@ def stated_versions(span: Span) -> Iterator[StatedVersion]:
     )
     distant = find_spans(span.source, _AT_A_DISTANCE, *span.sentence_extent) if is_support else ()
     numbers = listed if any("." in each.text for each in listed) else [*listed, *distant]
+    names_a_release = _RELEASE.search(sentence) is not None
     for number in numbers:
-        found = StatedVersion(number.place, version_of(number.text), "remark", requirer, subject)
+        version = version_of(number.text)
+        found = StatedVersion(number.place, version, "remark", requirer, subject, names_a_release)
         if is_open_ended and not is_aside and (is_support or not is_a_case or "using" in lead):
             yield found._replace(role="minimum" if len(numbers) == 1 else "supported")
         elif is_support:
@@ -116,13 +122,14 @@ def python_versions_in_commands(source: PageText) -> Iterator[StatedVersion]:
             is_shown = span.is_code or "badge/" in span.before or span.after[:1] == "+"
             if is_shown or re.search(r"(?i)requir|support|\bneed", span.before):
                 version = version_of(f"{span.text[0]}.{span.text[1:]}")
-                yield StatedVersion(span.place, version, "case", None, describe(span))
+                found = StatedVersion(span.place, version, "case", None, describe(span))
+                yield found._replace(role="supported") if "badge/" in span.before else found
 
 
 def pinned_package(version: Span) -> Name | None:
     """The name before a version that a page pins or calls current; it may be the word "version"."""
     before = version.before[-80:]
-    if re.match(r"\w|\.\d", version.after):
+    if re.match(r"\w|\.\d|-[a-z]+\.?\d", version.after):
         return None
     if not re.fullmatch(r"\d+\.\d.*", version.text):
         return describe(version) if _CALLS_IT_CURRENT.search(version.before) else None

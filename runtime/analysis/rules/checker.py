@@ -15,6 +15,14 @@ from docsfab.runtime.analysis.references.ownership import Ownership
 from docsfab.runtime.analysis.references.resolution import Resolver
 from docsfab.runtime.analysis.rules.registry import RULES
 from docsfab.runtime.analysis.rules.rule import CodeChange, Removals, Rule, RuleContext, Violation
+from docsfab.runtime.system.text.patterns import lazy_pattern
+
+# Plans and notes record what somebody meant to do, and nobody keeps them true.
+_WORKING_PAPER = lazy_pattern(
+    r"(?i)^tasks/|(?:^|/)(?:plans?|planning|notes|proposals?|designs?|research|openspec|todos?)/"
+    r"|(?:^|[/._-])(?:plan|proposal|roadmap|todo)\.\w+$|(?:^|/)20\d\d-\d\d-\d\d"
+)
+_OF_A_CHANGE = ("name-removed", "name-deprecated", "file-removed", "quotation-outdated")
 
 
 @dataclass
@@ -72,6 +80,8 @@ class Checker:
                     if references.tense_at(place) != "unshown":
                         result.history_lines.add(f"{place.path}:{place.line}")
                 else:
+                    if violation.is_proved and _may_be_deliberate(context, rule, place):
+                        violation = violation._replace(is_proved=False)
                     key = place.path, place.line, place.column + len(place.text)
                     by_place.setdefault(key, []).append(_Reported(rule, violation))
         by_line: dict[tuple[str, int, str, str | None], list[_Reported]] = {}
@@ -99,6 +109,14 @@ def _is_history(context: RuleContext, rule: Rule, place: TextPosition) -> bool:
         return not (tense == "announced" and rule.covers_notices and not context.is_checked(place))
     # Without a change that made the line wrong, or where that change wrote it, a hint is enough.
     return context.is_checked(place) and context.references.may_be_history(place)
+
+
+def _may_be_deliberate(context: RuleContext, rule: Rule, place: TextPosition) -> bool:
+    """Whether the page may have its reasons to say what it does."""
+    if _WORKING_PAPER.search(place.path):
+        return True
+    # The author of the change knew of it when writing this line.
+    return context.is_checked(place) and rule.code in _OF_A_CHANGE
 
 
 def _may_be_fixed(context: RuleContext, page: Page, place: TextPosition) -> bool:

@@ -13,6 +13,7 @@ from docsfab.runtime.analysis.code.deprecations import (
 )
 from docsfab.runtime.analysis.code.languages.python import module_name
 from docsfab.runtime.analysis.code.model import Declaration, SourceFile
+from docsfab.runtime.analysis.code.registry import language_of
 from docsfab.runtime.analysis.code.vocabulary import is_distinctive
 from docsfab.runtime.analysis.references.match import Match
 from docsfab.runtime.analysis.references.model import Name
@@ -31,22 +32,40 @@ _SETTINGS = ("key", "variable", "word")
 def name_deprecated(context: RuleContext) -> Iterator[Violation]:
     for before, after in context.change.pairs:
         for old, new in _newly_deprecated(context, before, after):
-            names = [
+            meant = [
                 name
                 for name in context.references.names(_written(new))
                 if _means(context, name, old, new)
-                and not context.references.is_called_deprecated(name.place)
             ]
+            told = [name for name in meant if context.references.is_called_deprecated(name.place)]
+            names = [name for name in meant if name not in told]
             successor = _successor(context.change, old) if names else None
             text = _written(successor) if successor else None
             fields = {"what": describe(old), "successor": f" in favour of `{text}`" if text else ""}
             for name in names:
                 if text not in name.marked_words:
-                    yield Violation(name.place, both_sides(context, old, new), fields, text)
+                    is_proved = _is_surely_meant(context, name, old) and not any(
+                        each.is_entry and each.place.path == name.place.path for each in told
+                    )
+                    yield Violation(
+                        name.place, both_sides(context, old, new), fields, text, is_proved
+                    )
 
 
 def _written(declaration: Declaration) -> str:
     return declaration.name.rpartition(".")[2] if declaration.kind == "module" else declaration.name
+
+
+def _is_surely_meant(context: RuleContext, name: Name, old: Declaration) -> bool:
+    """A bare call may be of the language's own function, and a plain title is a word like any."""
+    if name.use == "word":
+        return is_distinctive(name.name) or name.name.islower()
+    language = language_of(old.path)
+    is_in_a_namespace = (
+        old.kind == "symbol" and old.owner and not (language and language.module_name)
+    )
+    is_bare = not (name.qualifier or name.imports or name.is_entry)
+    return not (is_in_a_namespace and is_bare and old.parameters is not None)
 
 
 def _means(context: RuleContext, name: Name, old: Declaration, new: Declaration) -> bool:

@@ -23,7 +23,8 @@ def file_removed(context: RuleContext) -> Iterator[Violation]:
     moves = Moves(context.change.paths, context.change.base, context.head)
     for stated, path, _ in _lost_paths(context, moves):
         if not moves.of(path):
-            yield Violation(stated.place, moves.evidence(path), {"path": path})
+            is_proved = _is_identified(context, stated, path)
+            yield Violation(stated.place, moves.evidence(path), {"path": path}, is_proved=is_proved)
 
 
 @rule("file-moved", "error", "`{path}` moved to `{new}`.", "names or links to a file's old path")
@@ -35,7 +36,8 @@ def file_moved(context: RuleContext) -> Iterator[Violation]:
         ) != stated.place.text:
             replacement = text if re.fullmatch(r"[\w./@+~:-]+", text) else None
             fields = {"path": path, "new": new}
-            yield Violation(stated.place, moves.evidence(path), fields, replacement)
+            is_proved = _is_identified(context, stated, path)
+            yield Violation(stated.place, moves.evidence(path), fields, replacement, is_proved)
 
 
 @rule(
@@ -67,6 +69,16 @@ def _lost_paths(context: RuleContext, moves: Moves) -> Iterator[tuple[StatedPath
         for stated in context.references.paths(posixpath.basename(path)):
             if (start := _starting_folder(context, stated, path, moves)) is not None:
                 yield stated, path, start
+
+
+def _is_identified(context: RuleContext, stated: StatedPath, path: str) -> bool:
+    """A bare name may be a package's, a tag's, or that of a file in any other project."""
+    if stated.is_link or "/" in stated.place.text:
+        return True
+    if stated.place.text == path:
+        return path[0] != "."
+    is_placed = role_of(path) == "product" or stated.folder == posixpath.dirname(path)
+    return is_placed and path in context.change.base.snapshot.paths
 
 
 def _starting_folder(

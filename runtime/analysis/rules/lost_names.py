@@ -1,7 +1,8 @@
 """A page uses a name that the code removed, renamed or moved."""
 
 from collections.abc import Iterator
-from functools import lru_cache
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 from docsfab.runtime.analysis.changes.api_diff import Loss
 from docsfab.runtime.analysis.changes.moves import Moves
@@ -9,14 +10,24 @@ from docsfab.runtime.analysis.code.codebase import Codebase
 from docsfab.runtime.analysis.code.languages.python import module_name
 from docsfab.runtime.analysis.code.model import Declaration
 from docsfab.runtime.analysis.code.vocabulary import without_comments
-from docsfab.runtime.analysis.references.match import is_passed_by_name
 from docsfab.runtime.analysis.references.model import Name, TextPosition
 from docsfab.runtime.analysis.references.resolution import Status
 from docsfab.runtime.analysis.rules import build_targets, json_schema
 from docsfab.runtime.analysis.rules.evidence import both_sides, describe, source_of
+from docsfab.runtime.analysis.rules.loss_proof import LossProof
 from docsfab.runtime.analysis.rules.packaging import lost_packages
 from docsfab.runtime.analysis.rules.rule import RuleContext, Violation, rule
 from docsfab.runtime.system.text.word_search import has_word
+
+
+class LostUse(NamedTuple):
+    name: Name
+    loss: Loss
+    is_proved: bool = True
+
+
+# Three rules share one search, which lasts as long as its context.
+_SEARCHES = WeakKeyDictionary[RuleContext, list[LostUse]]()
 
 
 @rule(
@@ -27,10 +38,11 @@ from docsfab.runtime.system.text.word_search import has_word
     covers_notices=True,
 )
 def name_removed(context: RuleContext) -> Iterator[Violation]:
-    for name, (old, new) in _absent(context):
+    for name, (old, new), is_proved in _absent(context):
         if new is None:
             place = name.qualified_place if old.kind == "module" else name.place
-            yield Violation(place, both_sides(context, old), {"what": describe(old)})
+            fields = {"what": describe(old)}
+            yield Violation(place, both_sides(context, old), fields, is_proved=is_proved)
     for name, key in json_schema.refused_options(context):
         yield Violation(name.place, both_sides(context, None, key), {"what": describe(key)})
 
@@ -43,7 +55,7 @@ def name_removed(context: RuleContext) -> Iterator[Violation]:
     covers_notices=True,
 )
 def name_renamed(context: RuleContext) -> Iterator[Violation]:
-    for name, loss in _absent(context):
+    for name, loss, is_proved in _absent(context):
         old, new = loss
         if new is None or loss.is_move or old.kind == "module":
             continue
@@ -55,13 +67,12 @@ def name_renamed(context: RuleContext) -> Iterator[Violation]:
         place = name.qualified_place if has_merged else name.place
         spelled = new.name.replace("_", "\\_") if "\\_" in place.text else new.name
         fields = {"what": describe(old), "new": new.name}
-        # An unmarked `WikiLinks` may be a title, and a positional name shows little of its meaning.
+        # An unmarked `WikiLinks` may be a title.
         is_a_title = (
             name.use == "word" and not name.noun and name.name[0].isupper() and "_" not in name.name
         )
-        is_unsure = is_a_title or (old.kind == "parameter" and not is_passed_by_name(old))
         evidence = both_sides(context, old, new)
-        yield Violation(place, evidence, fields, None if is_unsure else spelled)
+        yield Violation(place, evidence, fields, None if is_a_title else spelled, is_proved)
 
 
 @rule(
@@ -72,7 +83,7 @@ def name_renamed(context: RuleContext) -> Iterator[Violation]:
     covers_notices=True,
 )
 def name_moved(context: RuleContext) -> Iterator[Violation]:
-    for name, loss in _absent(context):
+    for name, loss, is_proved in _absent(context):
         old, new = loss
         if new and old.kind == "module":
             place, home = name.qualified_place, new.name
@@ -82,40 +93,47 @@ def name_moved(context: RuleContext) -> Iterator[Violation]:
         else:
             continue
         fields = {"what": describe(old), "new": home}
-        yield Violation(place, both_sides(context, old, new), fields, replacement)
+        yield Violation(place, both_sides(context, old, new), fields, replacement, is_proved)
 
 
-def absent_names(context: RuleContext, loss: Loss, base: Codebase) -> Iterator[Name]:
-    """The references that meant what was lost, and now mean nothing."""
+def lost_uses(context: RuleContext, loss: Loss, base: Codebase) -> Iterator[LostUse]:
+    """The references that seem to have meant what was lost, and now mean nothing."""
     old = loss.old
     written = old.name.rpartition(".")[2] if old.kind == "module" else old.name
     if _could_be_documented(old) and context.references.holds(written):
         for name in context.references.names(written):
             if _is_internal(old) and not name.is_entry:
                 continue
-            if context.resolver.resolve_lost(name, loss, base).status is Status.ABSENT:
-                yield name
+            resolution = context.resolver.resolve_lost(name, loss, base)
+            if resolution.status is Status.ABSENT:
+                proof = LossProof(context, loss, base)
+                yield LostUse(name, loss, proof.holds_for(name, resolution))
 
 
-@lru_cache(maxsize=1)
-def _absent(context: RuleContext) -> list[tuple[Name, Loss]]:
+def _absent(context: RuleContext) -> list[LostUse]:
+    if context not in _SEARCHES:
+        _SEARCHES[context] = _search(context)
+    return _SEARCHES[context]
+
+
+def _search(context: RuleContext) -> list[LostUse]:
     change = context.change
     moves = Moves(change.paths, change.base, context.head)
     losses = [*change.diff.losses, *_empty_packages(context, moves)]
-    found = [(name, loss) for loss in losses for name in absent_names(context, loss, change.base)]
+    found = [use for loss in losses for use in lost_uses(context, loss, change.base)]
     # The page of a module that is gone goes with it.
     found += [
-        (entry, loss)
-        for name, loss in found
+        LostUse(entry, loss)
+        for name, loss, _ in found
         if loss.old.kind == "module" and name.is_entry and name.use == "cross-reference"
         for entry in context.references.contents_entries(name.place.path)
         if entry.name == name.name and not moves.of(loss.old.path)
     ]
+    others = *lost_packages(context), *build_targets.lost_targets(context)
     return [
-        *_printed_aliases(context),
-        *((name, _with_new_module(loss, moves)) for name, loss in found),
-        *lost_packages(context),
-        *build_targets.lost_targets(context),
+        *(LostUse(*each) for each in _printed_aliases(context)),
+        *(use._replace(loss=_with_new_module(use.loss, moves)) for use in found),
+        *(LostUse(*each) for each in others),
     ]
 
 

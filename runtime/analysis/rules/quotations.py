@@ -45,7 +45,9 @@ def quotation_outdated(context: RuleContext) -> Iterator[Violation]:
             or any(_fills_a_template(phrase, new) for new in head.files([path]))
         ):
             evidence = (line_of(context.change.base, path, line),)
-            yield from (Violation(each.place, evidence, {"phrase": phrase}) for each in quotations)
+            is_proved = phrase not in context.suite_words
+            for each in quotations:
+                yield Violation(each.place, evidence, {"phrase": phrase}, is_proved=is_proved)
 
 
 def _lost_phrases(change: CodeChange) -> dict[str, tuple[str, int]]:

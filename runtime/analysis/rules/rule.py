@@ -14,6 +14,7 @@ from docsfab.runtime.analysis.pages.page_status import translations
 from docsfab.runtime.analysis.references.index import ReferenceIndex
 from docsfab.runtime.analysis.references.model import Name, TextPosition
 from docsfab.runtime.analysis.references.resolution import Resolver
+from docsfab.runtime.analysis.references.suite_words import SuiteWords
 
 # For an audit: waits for what earlier commits removed, each with the code that had it.
 Removals = Callable[[], Sequence[tuple[Codebase, Declaration]]]
@@ -53,6 +54,10 @@ class RuleContext:
         """`lines` without translations, whose claims are their originals' and follow them late."""
         translated = translations(self.references.page_paths) if self.lines else ()
         return {path: lines for path, lines in self.lines.items() if path not in translated}
+
+    @cached_property
+    def suite_words(self) -> SuiteWords:
+        return SuiteWords(self.head)
 
     def concerns(self, name: Name, path: str) -> bool:
         return self.resolver.ownership.concerns(name, path)

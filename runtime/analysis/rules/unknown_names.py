@@ -7,11 +7,9 @@ from docsfab.runtime.analysis.code.codebase import Codebase
 from docsfab.runtime.analysis.code.model import Absent, Declaration
 from docsfab.runtime.analysis.code.vocabulary import is_distinctive
 from docsfab.runtime.analysis.findings.model import Evidence
-from docsfab.runtime.analysis.references.command_lines import COMMON_TOOLS
-from docsfab.runtime.analysis.references.match import Match
 from docsfab.runtime.analysis.references.model import Name, TextPosition
 from docsfab.runtime.analysis.rules.evidence import declaring_line
-from docsfab.runtime.analysis.rules.lost_names import absent_names
+from docsfab.runtime.analysis.rules.lost_names import lost_uses
 from docsfab.runtime.analysis.rules.placeholders import PLACEHOLDER
 from docsfab.runtime.analysis.rules.rule import RuleContext, Violation, rule
 from docsfab.runtime.analysis.rules.unknown_members import invented_members
@@ -41,16 +39,16 @@ def lost_name(context: RuleContext) -> Iterator[Violation]:
     references.expect(len(removals := context.history()))
     for code, old in removals:
         fields = {"fact": f"`{old.name}` is no longer in the code; {old.path} had it"}
-        for name in absent_names(context, Loss(old), code):
+        for name, _, is_proved in lost_uses(context, Loss(old), code):
             is_made_up = old.kind in ("symbol", "member") and _is_made_up(
                 context, old.name, name.place.path
             )
-            if (
-                context.is_checked(name.place)
-                and not is_made_up
-                and _is_telling(context, name, old, code)
-            ):
-                yield Violation(_as_written(name), (declaring_line(code, old),), fields)
+            if context.is_checked(name.place) and not is_made_up and _stands_out(name, old, code):
+                # A whole file often leaves for a project of its own.
+                is_proved &= old.path in head.snapshot.paths
+                is_proved = is_proved and old.name not in context.suite_words
+                evidence = declaring_line(code, old)
+                yield Violation(_as_written(name), (evidence,), fields, is_proved=is_proved)
 
 
 def _as_written(name: Name) -> TextPosition:
@@ -62,16 +60,8 @@ def _is_made_up(context: RuleContext, name: str, path: str) -> bool:
     return bool(PLACEHOLDER.search(name)) or context.references.defines(path, name)
 
 
-def _is_telling(context: RuleContext, name: Name, old: Declaration, code: Codebase) -> bool:
+def _stands_out(name: Name, old: Declaration, code: Codebase) -> bool:
     """Long after a removal, only a marked name that is hardly anyone else's counts."""
-    if name.use == "word":
-        return False
-    is_owned = context.resolver.matcher(code).match(name, old) is Match.OWNED
-    if is_owned and (name.qualifier or name.callee):
-        return True
-    # A whole file often leaves for a project of its own, and `PIP_NO_INPUT` stays pip's.
-    may_live_elsewhere = old.path not in context.head.snapshot.paths or (
-        old.kind == "variable" and old.name.partition("_")[0].lower() in COMMON_TOOLS
-    )
-    is_offered = old.kind != "parameter" and code.exposure(old) != "internal"
-    return is_offered and is_distinctive(name.name) and not may_live_elsewhere
+    is_tied = name.qualifier or name.callee
+    is_public = code.exposure(old) != "internal" and (old.kind != "parameter" or name.callee)
+    return bool(name.use != "word" and is_public and (is_tied or is_distinctive(name.name)))

@@ -15,6 +15,7 @@ from docsfab.runtime.analysis.rules.supported_versions import (
     rise_of,
     runtimes,
 )
+from docsfab.runtime.system.text.patterns import lazy_pattern
 
 _OTHER_NAMES = {
     "Python": ("CPython", "cPython"),
@@ -25,6 +26,10 @@ _OTHER_NAMES = {
 }
 _THE_PROJECT = {"we", "it", "this", "the", "library", "package", "project", "crate", "gem", "tool"}
 _VERSION_LABELS = ("version", "rev")
+_ON_SETTING_UP = lazy_pattern(
+    r"(?i)\b(?:readme|index)\.|install|requir|support|compatib|start|intro|tutorial|contribut"
+    r"|develop|build|test|agents|claude|faq"
+)
 
 
 @rule(
@@ -102,12 +107,34 @@ def _dropped(
     is_first = rise.old is rise.new
     fields = {"what": what, "fact": f"is now {now}" if is_first else f"rose from {was} to {now}"}
     evidence = both_sides(context, None if is_first else rise.old, rise.new, of_value=True)
-    lines = set()
+    proofs: dict[tuple[str, int], Violation] = {}
     for stated in statements:
-        line = stated.place[:2]
-        if line not in lines and _is_dropped(context, stated, rise):
-            lines.add(line)
-            yield Violation(stated.place, evidence, fields)
+        if _is_dropped(context, stated, rise):
+            is_proved = _is_a_false_promise(context, stated, rise)
+            earlier = proofs.get(stated.place[:2])
+            if earlier is None or is_proved > earlier.is_proved:
+                proofs[stated.place[:2]] = Violation(
+                    stated.place, evidence, fields, None, is_proved
+                )
+    yield from proofs.values()
+
+
+def _is_a_false_promise(context: RuleContext, stated: StatedVersion, rise: Rise) -> bool:
+    """Whether it says what the project runs on. One feature's need, or a tool's, stays true."""
+    subject, who = stated.subject, stated.requirer
+    if stated.names_a_release:
+        return False
+    # All advice on a series that had an interface of its own is dead once the series is.
+    has_series = rise.old.kind == "dependency" or "Python" in (rise.old.owner, rise.old.name)
+    if has_series and stated.version[0] == rise.was[0] < rise.now[0]:
+        return True
+    if stated.role not in ("minimum", "supported", "newest"):
+        return False
+    names = context.packages.names_of(rise.old.path)
+    if who is not None:
+        return not names.isdisjoint(who) or _THE_PROJECT.issuperset(who[-1:])
+    is_named = not names.isdisjoint(map(str.lower, subject.words))
+    return is_named or bool(_ON_SETTING_UP.search(" ".join([subject.place.path, *subject.topics])))
 
 
 def _is_dropped(context: RuleContext, stated: StatedVersion, rise: Rise) -> bool:
@@ -146,7 +173,7 @@ def _false_minimums(context: RuleContext) -> Iterator[Violation]:
 
 def _is_false(context: RuleContext, stated: StatedVersion, runtime: Declaration) -> bool:
     floor, who = floor_of(runtime), stated.requirer
-    if who is None or stated.role not in ("minimum", "supported"):
+    if who is None or stated.names_a_release or stated.role not in ("minimum", "supported"):
         return False
     if who and context.packages.names_of(runtime.path).issuperset(who):
         is_too_high = stated.role == "minimum" and is_below(floor[:2], stated.version)
@@ -179,4 +206,7 @@ def _own_version(context: RuleContext, old: Declaration, new: Declaration) -> It
     fields = {"fact": f"The version is now {now}, and no longer {was}"}
     for place, name in pins:
         if _governs(context, old, name):
-            yield Violation(place, both_sides(context, old, new, of_value=True), fields)
+            # The last release stays the one to install while the next is being made.
+            is_proved = re.fullmatch(r"[\d.]+", now) is not None
+            evidence = both_sides(context, old, new, of_value=True)
+            yield Violation(place, evidence, fields, is_proved=is_proved)

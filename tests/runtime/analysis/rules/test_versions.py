@@ -57,17 +57,17 @@ def test_the_ways_to_write_a_version(tmp_path):
 
         We support Python 3.8 and newer. <<
 
-        For Python 3.8, add a backport. <<
+        For Python 3.8, add a backport. ??
 
         In Python 3.8 the operator was added.
 
         On Python 3.8 and later it is faster.
 
         ```
-        conda create -n shop python=3.7 <<
-        FROM python:3.8-slim <<
+        conda create -n shop python=3.7 ??
+        FROM python:3.8-slim ??
         FROM python:3.9-slim
-        tox -e py37-fast <<
+        tox -e py37-fast ??
           File "/usr/lib/python3.7/os.py", line 1
         ```
 
@@ -93,13 +93,13 @@ def test_the_ways_to_write_a_version(tmp_path):
 def test_what_needs_a_dropped_python(tmp_path):
     source = '[project]\nname = "shop"\nrequires-python = ">=3.8"\n'
     page = """
-        Run `tox -e py38`. <<
+        Run `tox -e py38`. ??
 
         Run `tox -e py39`.
 
         Name your file like `linux-py3.8-requirements.txt`.
 
-        On Python < 3.9, install the backport. <<
+        On Python < 3.9, install the backport. ??
 
         Python < 3.9 is not supported.
         """

@@ -1,0 +1,174 @@
+"""What proves that a page uses a lost name: it surely meant our declaration, which surely left.
+
+A reader sees only some of the ways to declare a name. Code that is reorganised, generated or handed
+to a library loses its declarations too, and its pages stay true.
+"""
+
+import posixpath
+
+from docsfab.runtime.analysis.changes.api_diff import Loss
+from docsfab.runtime.analysis.code.codebase import Codebase
+from docsfab.runtime.analysis.code.model import Declaration, SourceFile
+from docsfab.runtime.analysis.code.vocabulary import WORD, is_distinctive
+from docsfab.runtime.analysis.pages.blocks import word_set
+from docsfab.runtime.analysis.references.command_lines import COMMON_TOOLS
+from docsfab.runtime.analysis.references.match import Match, is_passed_by_name
+from docsfab.runtime.analysis.references.model import Name
+from docsfab.runtime.analysis.references.paths import FOR_CONTRIBUTORS
+from docsfab.runtime.analysis.references.resolution import Resolution
+from docsfab.runtime.analysis.rules.rule import RuleContext
+from docsfab.runtime.system.text.patterns import lazy_pattern
+
+# Libraries and the system read variables that start so, whether or not the project does.
+_SHARED_PREFIXES = COMMON_TOOLS | word_set(
+    "all ci clicolor debug editor force github home http https lang lc no otel pager path rust "
+    "shell ssl term tmpdir tz user xdg"
+)
+# A script that is served to browsers is often a copy of another project's.
+_SERVED_SCRIPT = lazy_pattern(r"(?:^|/)(?:assets|static|public|wwwroot)/.*\.js$")
+# When their whole file goes, a library or a generator has often taken these over.
+_DELEGATED_KINDS = ("flag", "command", "variable", "word")
+
+
+class LossProof:
+    """Of one lost declaration. `base` is the code that had it."""
+
+    def __init__(self, context: RuleContext, loss: Loss, base: Codebase) -> None:
+        self._context, self._loss, self._base = context, loss, base
+        self._old = loss.old
+        self._before, self._after = (
+            next(code.files([loss.old.path]), SourceFile(loss.old.path, ""))
+            for code in (base, context.head)
+        )
+
+    def holds_for(self, name: Name, resolution: Resolution) -> bool:
+        return resolution.is_refused or (
+            self._was_meant(name, resolution.match) and self._has_left(name, resolution.match)
+        )
+
+    def _was_meant(self, name: Name, match: Match) -> bool:
+        old = self._old
+        is_told = name.is_entry or bool(name.noun)
+        if match is not Match.OWNED and _SERVED_SCRIPT.search(old.path):
+            return False
+        match old.kind:
+            case "extra" | "program":
+                return True
+            case "script":
+                # Elsewhere, `npm run build` is run in the reader's project or in an example's.
+                page = name.place.path
+                is_beside = posixpath.dirname(page) == posixpath.dirname(old.path)
+                return is_beside or FOR_CONTRIBUTORS.search(page) is not None
+            case "parameter" if not is_passed_by_name(old):
+                # A page may call a positional parameter what it likes.
+                return not self._loss.new
+            case "parameter" if match is not Match.OWNED:
+                return self._is_given_to_ours(name) or (is_told and not self._is_tested())
+            case "key" if self._is_only_an_instance() and not self._loss.new:
+                return False
+            case "variable" if self._is_shared():
+                return False
+            case "flag" if not old.end:
+                is_ours = name.is_entry or self._runs_ours(name)
+                return is_ours and not self._is_passed_to_a_tool()
+            case "word":
+                # An example's keys are often another tool's, and a dotted path may be looked up.
+                is_ours = name.use != "key" or not name.in_example or self._is_given_to_ours(name)
+                return (is_ours or is_told) and (bool(self._loss.new) or "." not in old.name[1:])
+            case "symbol" if match is not Match.OWNED and not name.is_entry:
+                # A key or another module's name is no use of a function or a type.
+                if name.use == "key" or name.in_data or self._has_foreign_qualifier(name):
+                    return False
+        is_run = old.kind in ("flag", "command") and self._runs_ours(name)
+        is_tied = match is Match.OWNED or is_told or is_run or self._is_given_to_ours(name)
+        # A plain word in a piece of code may be anything of that code's own.
+        is_plain = name.use in ("code", "key") and not self._loss.new
+        return is_tied or is_distinctive(old.name) or not is_plain
+
+    def _has_left(self, name: Name, match: Match) -> bool:
+        old, after = self._old, self._after
+        if self._loss.new or old.kind in ("module", "parameter", "extra", "script", "program"):
+            return True
+        # Where the page gives the module or type, the resolver has looked there.
+        is_looked_up = old.kind == "symbol" or name.use == "cross-reference"
+        if is_looked_up and match is Match.OWNED and after.text:
+            return True
+        is_delegated = old.kind in _DELEGATED_KINDS or (old.kind == "key" and name.holders)
+        if is_delegated and not (after.text or self._bears_our_name()):
+            return False
+        if old.kind == "command" and old.name in after.words:
+            return False
+        if self._is_missing_from_its_list():
+            may_have_moved = old.name in after.words or self._has_new_owner()
+            return not (may_have_moved and self._is_tested())
+        return not (self._has_arrived() or self._is_tested())
+
+    def _is_missing_from_its_list(self) -> bool:
+        """The reader still sees its neighbours where they were, in a type with no new base."""
+        old, before, after = self._old, self._before, self._after
+        # Any list of strings looks like one of choices.
+        is_read = old.end and (old.kind != "choice" or old.owner.startswith("-"))
+        if not (
+            is_read and after.text and _heading_words(after, old) <= _heading_words(before, old)
+        ):
+            return False
+        was, now = (
+            {each.name for each in file.declarations if each.identity[:2] == old.identity[:2]}
+            for file in (before, after)
+        )
+        return was <= {old.name, *old.related} or not was.isdisjoint(now)
+
+    def _has_new_owner(self) -> bool:
+        """It may be mixed back in, unless the language lets the resolver follow that."""
+        gains, old, language = self._context.change.diff.gains, self._old, self._before.language
+        return not (language and language.module_name) and any(
+            (each.kind, each.name) == (old.kind, old.name) for each in gains
+        )
+
+    def _has_arrived(self) -> bool:
+        """Whether the change wrote the word into a file that lacked it."""
+        name = self._old.name
+        return any(
+            name in new.text and name in new.words and name not in old.words
+            for old, new in self._context.change.pairs
+        )
+
+    def _is_tested(self) -> bool:
+        return self._old.name in self._context.suite_words
+
+    def _is_only_an_instance(self) -> bool:
+        """A data file that holds somebody's settings does not say which ones there are."""
+        language = self._before.language
+        return bool(language and language.is_data) and self._base.exposure(self._old) != "interface"
+
+    def _is_passed_to_a_tool(self) -> bool:
+        """As in a script's line `cargo build --release`."""
+        return not COMMON_TOOLS.isdisjoint(self._before.lines[self._old.line - 1].split()[:1])
+
+    def _is_shared(self) -> bool:
+        prefix = self._old.name.partition("_")[0].lower()
+        return prefix in _SHARED_PREFIXES and not self._bears_our_name()
+
+    def _bears_our_name(self) -> bool:
+        old = self._old
+        return self._context.resolver.ownership.is_ours(old.name.partition("_")[0], old.path)
+
+    def _runs_ours(self, name: Name) -> bool:
+        return bool(self._context.resolver.ownership.runs_ours(name, self._old, self._base))
+
+    def _is_given_to_ours(self, name: Name) -> bool:
+        ownership = self._context.resolver.ownership
+        return name.callee is not None and ownership.starts_with_ours(name.callee, self._old.path)
+
+    def _has_foreign_qualifier(self, name: Name) -> bool:
+        ownership = self._context.resolver.ownership
+        is_ours = ownership.starts_with_ours(name, self._old.path) or name.imports
+        is_known = is_ours or name.qualifier.partition(".")[0] in self._before.code
+        return bool(name.qualifier and not is_known)
+
+
+def _heading_words(file: SourceFile, member: Declaration) -> set[str]:
+    """Those of the first line of a member's type, which gives its bases."""
+    owner = member.owner.rpartition(".")[2] if member.kind == "member" else ""
+    types = (each for each in file.by_name.get(owner, ()) if "type" in each.traits)
+    return {word for each in types for word in WORD.findall(file.lines[each.line - 1])}
