@@ -75,3 +75,12 @@ def test_a_new_guide_gets_the_files_of_its_subject_whole(checkout, roles):
     checkout.run("create", "--instruction", "Write a guide to the formatters")
     text = roles.prompts("writer")[0]
     assert functions("render", 40).strip() in text and "alpha" not in text
+
+
+def test_the_verifier_sees_tables_without_padding_and_examples_as_they_are(checkout, roles):
+    checkout.change_behaviour()
+    added = "path.\n\n| A          | B |\n| ---------- | - |\n\n```sh\ntool \\\n     | sort\n```"
+    roles.writer = done(edit(GUIDE, "path.", added))
+    checkout.run("update")
+    shown = roles.prompts("verifier")[0]
+    assert "+| A | B |\n+| --- | - |" in shown and "+     | sort" in shown

@@ -46,7 +46,7 @@ def with_code_for(brief: Brief, subject: str, room: Room) -> Brief:
         return brief
     closest = _closest([hunk for _, hunk in hunks], subject, most)
     kept: dict[int, list[str]] = {}
-    left = {}
+    left: dict[str, None] = {}
     for number, (at, hunk) in enumerate(hunks):
         if number in closest:
             kept.setdefault(at, []).append(hunk)

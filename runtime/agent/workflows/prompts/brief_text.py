@@ -18,7 +18,7 @@ from docsfab.runtime.system.text.lines import LineMatcher
 
 _LINES_AROUND_AN_EDIT = 6
 _QUOTED_CHARACTERS, _ENTRY_CHARACTERS = 160, 400
-_TABLE_PADDING = re.compile(r"(?<! )( ) {3,}+(?=\|)|(?<=[ |:]---)-{4,}+(?=[ :]?:? ?\|)")
+_TABLE_PADDING = re.compile(r"(?<=[^ +\n-])( ) {3,}+(?=\|)|(?<=[ |:]---)-{4,}+(?=[ :]?:? ?\|)")
 
 
 def request_text(request: RunRequest) -> str:
