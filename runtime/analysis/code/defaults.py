@@ -11,6 +11,7 @@ from docsfab.runtime.analysis.code.model import Declaration
 from docsfab.runtime.analysis.code.values import Value, literal
 from docsfab.runtime.analysis.code.vocabulary import kebab, spellings_of
 from docsfab.runtime.system.text.patterns import lazy_pattern
+from docsfab.runtime.system.text.word_search import occurrences
 
 _REFERENCE = lazy_pattern(r"(?:[\w$]+(?:\??\.|::|->))*[$@]?(\w+)(?:\.to_string\(\))?")
 # As in "[default: 20]", "Defaults to `true`." and "@default 5".
@@ -24,6 +25,7 @@ _MAKES_TRUE = r"(?i)true|[!=]==? ?(?:false|undefined|null|nil)\b|default|\bnegat
 _MOST_STEPS = 3
 _MOST_FILES = 40
 _LINES_AFTER = 3
+_LONGEST_PASSAGE = 600
 
 
 class Default(NamedTuple):
@@ -41,13 +43,14 @@ class Setting:
 
     @cached_property
     def declarations(self) -> list[Declaration]:
-        """With the private field behind it, and a constant such as `DEFAULT_TIMEOUT`."""
+        return [each for name in self._names for each in self._code.declarations(name, self._near)]
+
+    @cached_property
+    def _names(self) -> list[str]:
+        """With the flag, the private field behind it, and a constant such as `DEFAULT_TIMEOUT`."""
         plain = kebab(self._name)
         fields = (form.format(plain.replace("-", "_")) for form in ("_{}", "m_{}", "{}_"))
-        names = {*self._spellings, *fields, *spellings_of(f"default-{plain}"), f"--{plain}"}
-        return [
-            each for name in sorted(names) for each in self._code.declarations(name, self._near)
-        ]
+        return sorted({*self._spellings, *fields, *spellings_of(f"default-{plain}"), f"--{plain}"})
 
     def written_defaults(self, declarations: Iterable[Declaration]) -> list[Default]:
         """Those that only pass the setting on, or leave it empty, are left out."""
@@ -89,15 +92,10 @@ class Setting:
         return any(re.search(written, text) for text in self._passages(reach))
 
     def _passages(self, reach: int) -> Iterator[str]:
-        paths = (path for each in self._spellings for path in self._code.mentions(each, self._near))
-        for text in self._code.texts(islice(dict.fromkeys(paths), _MOST_FILES)):
-            lines = text.split("\n")
-            spellings = [each for each in self._spellings if each in text]
-            for index in (at for at, line in enumerate(lines) for one in spellings if one in line):
-                # An attribute above a field may give its default.
-                is_marked = index > 0 and lines[index - 1].lstrip().startswith(("#[", "@", "["))
-                is_open = lines[index].rstrip().endswith(("{", "(", "=", ":", "?", "|"))
-                yield "\n".join(lines[index - is_marked : index + reach + _LINES_AFTER * is_open])
+        for spelling in self._names:
+            paths = islice(self._code.mentions(spelling, self._near), _MOST_FILES)
+            for text in self._code.texts(paths):
+                yield from (_passage(text, at, reach) for at in occurrences(text, spelling))
 
     def _is_no_default(self, declaration: Declaration) -> bool:
         named = _REFERENCE.fullmatch(declaration.value or "")
@@ -150,3 +148,13 @@ def _origin_of(code: Codebase, declaration: Declaration) -> Declaration:
             break
         declaration = constants[0]
     return declaration
+
+
+def _passage(text: str, at: int, lines: int) -> str:
+    """From that offset's line on, with an attribute above it and the rest of its statement."""
+    start = text.rfind("\n", 0, at) + 1
+    above = text[text.rfind("\n", 0, max(0, start - 1)) + 1 : start]
+    below = text[max(start, at - _LONGEST_PASSAGE) : at + _LONGEST_PASSAGE].split("\n")
+    is_open = below[0].rstrip().endswith(("{", "(", "=", ":", "?", "|"))
+    attribute = above if above.lstrip().startswith(("#[", "@", "[")) else ""
+    return attribute + "\n".join(below[: lines + _LINES_AFTER * is_open])

@@ -80,6 +80,16 @@ def stated_defaults(source: PageText, block: Block) -> list[StatedDefault]:
     return list(found.values())
 
 
+def may_state_a_default(source: PageText, block: Block) -> bool:
+    """In so many words. A look at the bare text spares most blocks a parse."""
+    if block.kind == "row":
+        is_a_list_table = block.parent is not None and block.parent.name == "list-table"
+        if is_a_list_table or "efault" in source.table_header(block.line):
+            return True
+    is_a_signature = block.kind == "directive" and "=" in source.lines[block.line - 1]
+    return is_a_signature or "efault" in source.page.text_of(block)
+
+
 def blocks_about(name: Span, value: Value | None) -> list[Block]:
     """Those that could give this value to the name. A look at the bare text spares most a parse."""
     nearby = name.source.text[max(0, name.start - REACH) : name.end + _REACH_OF_AN_ENTRY].lower()

@@ -166,7 +166,7 @@ class ReferenceIndex:
         blocks = (
             block
             for block in source.page.blocks
-            if block.kind in ("row", "directive") or "efault" in source.page.text_of(block)
+            if defaults.may_state_a_default(source, block)
             if any(line in lines for line in range(block.line, block.end_line + 1))
         )
         return [each for block in blocks for each in self._defaults(source, block)]
