@@ -9,9 +9,12 @@ out unless you ask for them, as benchmarks.audit measures those.
 """
 
 import argparse
+import atexit
+import shutil
 import time
 from collections import Counter
 from pathlib import Path
+from tempfile import mkdtemp
 
 from docsfab.runtime.analysis.audit.auditing import audit_snapshot
 from docsfab.runtime.analysis.impact.changed_files import read_changed_files
@@ -29,9 +32,21 @@ CODES = {rule.code for rule in RULES}
 
 
 def open_clone(path):
-    """The repository, and which of its files are pages."""
-    is_bare = (path / "objects").is_dir()
-    repository = Repository(path, path) if is_bare else Repository.discover(path)
+    """The repository, and which of its files are pages.
+
+    A bare one gets a temporary checkout of its ignore files, which say what a build makes.
+    """
+    if (path / "objects").is_dir():
+        bare, path = Repository(path, path), Path(mkdtemp())
+        atexit.register(shutil.rmtree, path)
+        bare.output("clone", "--quiet", "--shared", "--no-checkout", ".", str(path))
+        tip = CommitSnapshot(bare, bare.resolve("HEAD"))
+        wanted = (name for name in tip.paths if name.rpartition("/")[2] == ".gitignore")
+        for name, data in tip.read(wanted, LIMITS.file_bytes).items():
+            if isinstance(data, bytes):
+                (path / name).parent.mkdir(parents=True, exist_ok=True)
+                (path / name).write_bytes(data)
+    repository = Repository.discover(path)
     return repository, PageScope.of(repository.root)
 
 

@@ -122,6 +122,9 @@ class Slugs(NamedTuple):
                 if _DECORATION.search(heading.title) and not self._custom_id_of(heading):
                     bare = _EMOJI.sub("", shown_title(heading, heading.title))
                     names.update((slug(bare), slug(bare.strip())))
+            # An undefined `[a][b]` stays as it is, as in `send(data[, options][, callback])`.
+            for heading in (one for one, _ in ids if "][" in one.title):
+                names.add(slug(shown_title(heading, heading.title.replace("][", "]\\["))))
             for page in pages:
                 titles = _HTML_HEADING.findall(page.text) if "</h" in page.text else ()
                 names.update(slug(_shown_text(title).strip()) for _, title in titles)

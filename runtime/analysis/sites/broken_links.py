@@ -10,12 +10,14 @@ from docsfab.runtime.analysis.limitation import Limitation
 from docsfab.runtime.analysis.pages.links import Link, LinkKind, definition_key
 from docsfab.runtime.analysis.pages.scope import markup_of
 from docsfab.runtime.analysis.sites.broken_anchors import AbsentAnchor, AnchorCheck, Ignored
+from docsfab.runtime.analysis.sites.build_scripts import BuildScripts
 from docsfab.runtime.analysis.sites.link_map import LinkMap, Resolved
 from docsfab.runtime.analysis.sites.outcomes import BUILT, Found, Missing, Unchecked
 from docsfab.runtime.analysis.sites.passages import finding_at
 from docsfab.runtime.analysis.sites.route_doubts import RouteDoubts
 from docsfab.runtime.system.files.paths import stem_of
 from docsfab.runtime.system.text.amounts import counted
+from docsfab.runtime.system.text.patterns import lazy_pattern
 
 _CODES: dict[LinkKind, tuple[str, str]] = {
     "link": ("broken-link", "The link"),
@@ -27,6 +29,8 @@ _CODES: dict[LinkKind, tuple[str, str]] = {
     "definition": ("broken-reference", "The reference"),
 }
 
+_LABEL = lazy_pattern(r"(?!.*(?:a-z|A-Z|0-9))`?[^\W\d].+")
+
 
 class LinkCheck:
     def __init__(self, link_map: LinkMap, ignored: Ignored, removed_labels: set[str]) -> None:
@@ -34,6 +38,7 @@ class LinkCheck:
         self._removed_labels = removed_labels
         self._anchors = AnchorCheck(link_map, self._ignored_inside)
         self._doubts = RouteDoubts(link_map)
+        self._scripts = BuildScripts(link_map.tree)
         self._bracketed: dict[str, set[str]] = {}
         self._definitions: dict[str, set[str] | None] = {}
         self._unchecked = defaultdict[str, list[Link]](list)
@@ -59,12 +64,15 @@ class LinkCheck:
                         yield from self._absent_anchor(link, fault)
                 case Missing():
                     doubt = outcome.by_route and self._doubts.about(site, outcome)
-                    if doubt := BUILT if outcome.expected in built else doubt:
+                    is_built = outcome.expected in built or (
+                        site.config and self._scripts.may_write(outcome.expected)
+                    )
+                    if doubt := BUILT if is_built else doubt:
                         self._unchecked[doubt.reason].append(link)
                     elif not self._is_unused_definition(link):
                         yield self._finding(link, self._why_missing(link, outcome))
                 case Unchecked() if link.kind == "definition":
-                    if not self._is_defined(link):
+                    if self._is_meant_as_a_link(link) and not self._is_defined(link):
                         fault_text = "has no definition in this page"
                         yield self._finding(link, fault_text, severity="warning")
                 case Unchecked(reason):
@@ -125,18 +133,17 @@ class LinkCheck:
         is_shared = not used or self._map.includers_of(link.path)
         return not is_shared and definition_key(block.name) not in used
 
+    def _is_meant_as_a_link(self, link: Link) -> bool:
+        """To Markdown, an undefined `[a][b]` is text: a tag, a pattern or an optional argument."""
+        if markup_of(link.path) == "rst":
+            return True
+        if link.path in self._map.census.history or not _LABEL.fullmatch(link.written):
+            return False
+        page = self._tree.page(link.path)
+        has_definitions = page is not None and any(one.kind == "target" for one in page.blocks)
+        return " " not in link.written or has_definitions
+
     def _is_defined(self, link: Link) -> bool:
-        # `[1][2]` cites, and `[a][b]` is a pattern.
-        if (
-            re.fullmatch(r"[\d\W]*|\w|.*(a-z|A-Z|0-9).*", link.written)
-            and markup_of(link.path) != "rst"
-        ):
-            return True
-        # A changelog's entries are tagged like `[parser][cli]`.
-        if re.match(r"(?i)change(s|log)", posixpath.basename(link.path)) and link.path.endswith(
-            ".md"
-        ):
-            return True
         for host in (link.path, *self._map.includers_of(link.path)):
             if host not in self._definitions:
                 pages = self._map.with_included(host)

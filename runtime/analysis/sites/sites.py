@@ -9,7 +9,11 @@ from docsfab.runtime.analysis.limitation import Limitation
 from docsfab.runtime.analysis.pages.file_kinds import folder_kind, markup_of
 from docsfab.runtime.analysis.pages.scope import PageScope
 from docsfab.runtime.analysis.sites.config.setting import ConfigError
-from docsfab.runtime.analysis.sites.renderers.github import AgentInstructions, GitHubSite
+from docsfab.runtime.analysis.sites.renderers.github import (
+    FORGE_TEMPLATE,
+    AgentInstructions,
+    GitHubSite,
+)
 from docsfab.runtime.analysis.sites.renderers.unknown import UnknownSite
 from docsfab.runtime.analysis.sites.site import Site
 from docsfab.runtime.analysis.sites.tree import FileTree
@@ -94,6 +98,8 @@ class Sites:
     def _is_for_a_site(self, path: str) -> bool:
         """Whether a page that no known site holds is written for one all the same."""
         if markup_of(path) not in ("markdown", "mdx", "rst") or not (page := self._tree.page(path)):
+            return False
+        if FORGE_TEMPLATE.search(path):
             return False
         is_sphinx = page.markup == "rst" and re.search(r":(ref|doc):`|\.\. toctree::", page.text)
         if is_sphinx or page.markup == "mdx" or page.front_matter:

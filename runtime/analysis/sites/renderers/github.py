@@ -7,10 +7,10 @@ from docsfab.runtime.analysis.pages.links import Link, link_in
 from docsfab.runtime.analysis.pages.reading import Page
 from docsfab.runtime.analysis.sites.outcomes import Found, Missing, Outcome, Unchecked
 from docsfab.runtime.analysis.sites.site import Renderer, Site
-from docsfab.runtime.system.files.paths import folders_above, joined, stem_of
+from docsfab.runtime.system.files.paths import folders_above, joined, name_of, stem_of
 
 # Their text goes into an issue or a request, where a relative address starts from another place.
-_TEMPLATE = re.compile(r"(?i)(issue|pull_request|merge_request|discussion)_templates?\b")
+FORGE_TEMPLATE = re.compile(r"(?i)(issue|pull_request|merge_request|discussion)_templates?\b")
 _PLACEHOLDERS = ("url", "link", "...", "\u2026")
 
 
@@ -25,7 +25,7 @@ class GitHubSite(Site):
         return True
 
     def links(self, page: Page) -> list[Link]:
-        if _TEMPLATE.search(page.path):
+        if FORGE_TEMPLATE.search(page.path):
             return []
         links = [one for one in super().links(page) if one.written.lower() not in _PLACEHOLDERS]
         # The All Contributors bot fills its table with fragments that only carry a tooltip.
@@ -47,15 +47,20 @@ class GitHubSite(Site):
             return Found(path)
         # GitHub Pages serves `guide.md` as `guide.html`.
         page = self.first_file([f"{stem_of(path)}.md"]) if path.endswith(".html") else None
-        if not page and not self.tree.has(path) and self._is_a_sites_url(link.address, source):
-            return Unchecked("they are URLs of a site whose configuration was not found")
+        if not page and not self.tree.has(path) and self._is_for_a_builder(link, source):
+            return Unchecked("they are written for a builder whose configuration was not found")
         return page or self.file_or_missing(path)
 
-    def _is_a_sites_url(self, address: str, source: str) -> bool:
-        """`/setup` in `site/pages/` is a URL if `setup.md` lies there or in a folder above."""
-        route = address.strip("/")
-        roots = filter(None, folders_above(source)) if address.startswith("/") else ()
-        pages = (f"{root}/{route}{end}" for root in roots for end in (".md", "/index.md"))
+    def _is_for_a_builder(self, link: Link, source: str) -> bool:
+        """Whether it leads somewhere as a site's URL, or as an image that a builder looks up."""
+        address, roots = link.address, [folder for folder in folders_above(source) if folder]
+        if not roots or name_of(source).lower().startswith("readme."):
+            return False
+        if link.kind == "image":
+            return "/" not in address and bool(self.tree.named(address))
+        starts = (*roots, stem_of(source))
+        routes = (joined(start, address.strip("/").removesuffix(".html")) for start in starts)
+        pages = (route + ending for route in routes for ending in (".md", "/index.md"))
         return self.first_file(pages) is not None
 
     def anchors(self, pages: list[Page]) -> set[str]:
