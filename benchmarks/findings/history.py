@@ -32,22 +32,28 @@ CODES = {rule.code for rule in RULES}
 
 
 def open_clone(path):
-    """The repository, and which of its files are pages.
-
-    A bare one gets a temporary checkout of its ignore files, which say what a build makes.
-    """
-    if (path / "objects").is_dir():
-        bare, path = Repository(path, path), Path(mkdtemp())
-        atexit.register(shutil.rmtree, path)
-        bare.output("clone", "--quiet", "--shared", "--no-checkout", ".", str(path))
-        tip = CommitSnapshot(bare, bare.resolve("HEAD"))
-        wanted = (name for name in tip.paths if name.rpartition("/")[2] == ".gitignore")
-        for name, data in tip.read(wanted, LIMITS.file_bytes).items():
-            if isinstance(data, bytes):
-                (path / name).parent.mkdir(parents=True, exist_ok=True)
-                (path / name).write_bytes(data)
-    repository = Repository.discover(path)
+    """The repository, and which of its files are pages."""
+    is_bare = (path / "objects").is_dir()
+    repository = Repository.discover(_checkout_of(path.absolute()) if is_bare else path)
     return repository, PageScope.of(repository.root)
+
+
+def _checkout_of(git_dir):
+    """A temporary one that borrows the objects, and has the files that say what a build makes."""
+    bare, root = Repository(git_dir, git_dir), Path(mkdtemp())
+    atexit.register(shutil.rmtree, root)
+    tip = CommitSnapshot(bare, bare.resolve("HEAD"))
+    bare.output("init", "--quiet", str(root))
+    (root / ".git/objects/info/alternates").write_text(f"{git_dir / 'objects'}\n")
+    (root / ".git/HEAD").write_text(f"{tip.revision}\n")
+    if (git_dir / "shallow").exists():
+        shutil.copy(git_dir / "shallow", root / ".git")
+    wanted = (path for path in tip.paths if path.rpartition("/")[2] == ".gitignore")
+    for path, data in tip.read(wanted, LIMITS.file_bytes).items():
+        if isinstance(data, bytes):
+            (root / path).parent.mkdir(parents=True, exist_ok=True)
+            (root / path).write_bytes(data)
+    return root
 
 
 def check_commit(repository, scope, commit):
