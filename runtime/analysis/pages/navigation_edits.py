@@ -17,7 +17,9 @@ _LITERALS = ("string", "number", "true", "false", "null")
 
 
 def is_site_config(path: str) -> bool:
-    return any(re.search(pattern, path) for pattern in (*_YAML_NAVIGATION, _SIDEBARS))
+    # It is asked of every file in a checkout, and the ending rules out most.
+    is_alike = path.endswith(("ml", "js", "ts", "json"))
+    return is_alike and any(re.search(one, path) for one in (*_YAML_NAVIGATION, _SIDEBARS))
 
 
 def changes_only_navigation(path: str, before: str | None, after: str | None) -> bool:

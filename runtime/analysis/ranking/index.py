@@ -15,7 +15,7 @@ from docsfab.runtime.analysis.ranking.terms import terms_of, words
 from docsfab.runtime.system.credentials.masking import holds_credential
 
 # Less text than this is indexed as quickly as a cache is read and checked.
-_WORTH_CACHING = 400_000
+_WORTH_CACHING = 100_000
 # The cache is written anew when it lacks more than this share of the text.
 _STALE_SHARE = 0.1
 

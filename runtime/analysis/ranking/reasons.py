@@ -57,14 +57,15 @@ class Explainer:
             or self._by_sibling(named, entries)
             or self._by_changed_code(described, "describes")
             or self._by_changed_code(named, "mentions")
-            or self._in_general(self._tie(section, "the change"))
+            or self._in_general(self._relation(section, "the change"))
         )
         return self._suspect(section, reason)
 
     def explain_match(self, section: Section) -> Suspect:
         """For free text."""
         return self._suspect(
-            section, _Reason("check", f"This section {self._tie(section, 'the request')}.", None)
+            section,
+            _Reason("check", f"This section {self._relation(section, 'the request')}.", None),
         )
 
     def _by_lost_name(self, named: Mapping[str, str]) -> _Reason | None:
@@ -105,7 +106,7 @@ class Explainer:
             if not new or is_distinctive(name) or whole(name) in self._queries.weights["title"]:
                 text = f"`{name}` changed in {changed.file.path}, and this section {verb} it."
                 return _Reason("check", text, changed)
-        # A plain word that stands on both the old and the new lines is only a bystander.
+        # A plain word that stands on both the old and the new lines was not what changed.
         central = [self._queries.weights[query] for query in ("title", "added", "removed")]
         named = {
             term: name
@@ -125,7 +126,7 @@ class Explainer:
         text = f"This section {verb} `{name}`, which the change touches in {used.file.path}."
         return _Reason("check", text, used)
 
-    def _tie(self, section: Section, source: str) -> str:
+    def _relation(self, section: Section, source: str) -> str:
         """What the section does that speaks for it, where it shares no name with the code."""
         weights = self._queries.weights
         text = " ".join(self._index[number].text for number in section.numbers)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from itertools import islice
+from pathlib import Path
 
 from docsfab.runtime.analysis.findings.model import Suspect
 from docsfab.runtime.analysis.pages.reading import Page
@@ -12,20 +13,19 @@ from docsfab.runtime.analysis.ranking.ranker import rank
 from docsfab.runtime.analysis.ranking.reasons import Explainer
 from docsfab.runtime.analysis.ranking.terms import terms
 
-_FILLER = terms(
+_REQUEST_WORDS = terms(
     "a an and are as at be by for from how in is it of on or please that the this to with "
     "add doc docs document documentation describe explain page section update write"
 )
 
 
-def rank_text(text: str, pages: Mapping[str, Page] | PassageIndex, count: int) -> list[Suspect]:
-    """The best sections first, and none that shares no word with the text.
-
-    To rank several texts, make the index once.
-    """
-    index = pages if isinstance(pages, PassageIndex) else PassageIndex(pages)
+def rank_text(
+    text: str, pages: Mapping[str, Page], count: int, cache_file: Path | None = None
+) -> list[Suspect]:
+    """The best sections first, and none that shares no word with the text."""
+    index = PassageIndex(pages, cache_file)
     ranking = rank(Change.of_text(text), History(), index, max(60, 4 * count))
-    wanted = terms(text) - _FILLER
+    wanted = terms(text) - _REQUEST_WORDS
     chances = [
         chance * bool(wanted & (one.terms | one.heading.terms | terms(one.path)))
         for one, chance in zip(ranking.passages, ranking.chances, strict=True)

@@ -52,6 +52,7 @@ class RoutedSite(Site):
         # The folder that the paths of its configuration start from.
         self.home = folder_of(config) if home is None else home
         self.base = ""
+        self._published: dict[str, bool] = {}
         self.adds_base = rules.adds_base
         self.url_endings = rules.url_endings
         self.resolves_file_links = rules.resolves_file_links
@@ -289,7 +290,10 @@ class RoutedSite(Site):
         return joined(self.root, f"{url}.md")
 
     def _is_published(self, path: str) -> bool:
-        return all(site.is_published(path) for site in self.family if site.holds(path))
+        if path not in self._published:
+            sites = (site for site in self.family if site.holds(path))
+            self._published[path] = all(site.is_published(path) for site in sites)
+        return self._published[path]
 
     @cached_property
     def _ignores_case(self) -> bool:

@@ -22,6 +22,7 @@ from docsfab.runtime.agent.workflows.line_spans import changed_spans
 from docsfab.runtime.analysis.findings.model import Place
 from docsfab.runtime.analysis.pages.navigation_edits import is_site_config
 from docsfab.runtime.analysis.pages.reading import Page
+from docsfab.runtime.analysis.ranking.index_cache import cache_file
 from docsfab.runtime.analysis.ranking.search import rank_text
 
 STYLE_GUIDE = "AGENTS.md"
@@ -39,7 +40,9 @@ def closest_sections(reader: PageReader, query: str) -> list[Place]:
     named = named_in(reader.instruction, reader.pinned.page_paths)
     reader.load(paths := named or reader.pinned.current_paths)
     pages = {path: reader.pages[path] for path in paths if path in reader.pages}
-    best = rank_text(query, pages, _SECTIONS)
+    # These are not the pages that impact ranks, so their index has a file of its own.
+    cache = None if named else cache_file(reader.pinned.repository.root).with_suffix(".all")
+    best = rank_text(query, pages, _SECTIONS, cache)
     ranked = [Place(one.path, one.line, one.end_line) for one in best]
     rest = (place for page in pages.values() for place in sections_of(page))
     return [*ranked, *(rest if named else islice(rest, 0 if ranked else _SECTIONS))]

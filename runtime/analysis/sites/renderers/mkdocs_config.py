@@ -82,6 +82,9 @@ class MkDocsConfig:
 
 
 def _markdown_slug(separator: str, keeps_unicode: bool, title: str) -> str:
+    # Python-Markdown takes longer to import than plain words take to join.
+    if separator == "-" and title.isascii() and title.replace(" ", "").isalnum():
+        return "-".join(title.lower().split())
     from markdown.extensions.toc import slugify
 
     return slugify(title, separator.replace("\\", ""), keeps_unicode)
