@@ -22,6 +22,7 @@ _DESCRIBED = lazy_pattern(
 )
 # Code that makes a value true without that word.
 _MAKES_TRUE = r"(?i)true|[!=]==? ?(?:false|undefined|null|nil)\b|default|\bnegat"
+_TESTS_FOR_ZERO = r"\|\| *[^\s0]|\bor [^\s0]"
 _MOST_STEPS = 3
 _MOST_FILES = 40
 _LINES_AFTER = 3
@@ -35,8 +36,12 @@ class Default(NamedTuple):
     # None if only running the code would tell.
     value: Value | None
 
+    @property
+    def is_zero(self) -> bool:
+        return self.value is not None and self.value.text == "0"
 
-class Setting:
+
+class SettingDefaults:
     def __init__(self, code: Codebase, name: str, near: str) -> None:
         self._code, self._name, self._near = code, name, near
         self._spellings = sorted(spellings_of(name))
@@ -90,6 +95,13 @@ class Setting:
         else:
             written, reach = rf"(?<![\w.]){re.escape(value.text)}(?:000|_000)?(?!\d)", _LINES_AFTER
         return any(re.search(written, text) for text in self._passages(reach))
+
+    def may_replace_zero(self, default: Default) -> bool:
+        """Whether zero may stand for a value that is worked out later, or that a library picks."""
+        language = self._code.file(default.declaration.path).language
+        if language is None or language.has_zero_values or default.declaration.kind == "flag":
+            return True
+        return any(re.search(_TESTS_FOR_ZERO, text) for text in self._passages(1))
 
     def _passages(self, reach: int) -> Iterator[str]:
         for spelling in self._names:

@@ -70,6 +70,8 @@ class Language(NamedTuple):
     stubs: tuple[str, ...] = ()
     # Whether its manifests tell a required dependency from an optional one.
     has_optional_dependencies: bool = False
+    # Whether a number that nobody sets is zero, so that zero often means "not set".
+    has_zero_values: bool = False
     # A pattern for the source of a flag or a field that is false unless something sets it.
     switches: str = ""
     # Whether documentation stands in a string inside a declaration, not in a comment above it.

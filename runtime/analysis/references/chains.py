@@ -14,7 +14,7 @@ from docsfab.runtime.analysis.code.registry import language_of
 from docsfab.runtime.analysis.code.vocabulary import is_distinctive, name_parts
 from docsfab.runtime.analysis.references.expressions import Traced
 from docsfab.runtime.analysis.references.match import ends_with, spells
-from docsfab.runtime.analysis.references.meanings import Meaning, Missing
+from docsfab.runtime.analysis.references.meanings import Meaning, MissingMember
 from docsfab.runtime.analysis.references.ownership import Ownership
 
 _OWN_TYPE = ("Self", "self", "this", "static")
@@ -31,7 +31,7 @@ class ChainResolver:
 
     def resolve(
         self, chain: Traced, namespaces: Sequence[str], near: str
-    ) -> Meaning | Missing | None:
+    ) -> Meaning | MissingMember | None:
         """What its last name means. None if that is not surely one of the project's."""
         steps = chain.steps
         position, found = self._start(chain, namespaces, near)
@@ -40,7 +40,7 @@ class ChainResolver:
             found = self.member(holder, step.name) if holder else None
         return found._replace(is_exact=found.is_exact and chain.is_certain) if found else None
 
-    def member(self, holder: Meaning, name: str) -> Meaning | Missing | None:
+    def member(self, holder: Meaning, name: str) -> Meaning | MissingMember | None:
         types = holder.declarations
         if name and name == self.syntax.constructor:
             is_redefined = any(self._code.members_of(each).nearest(name) for each in types)
@@ -63,7 +63,7 @@ class ChainResolver:
         is_universal = name in words_of(self.syntax.universal_members) or name.startswith("__")
         if is_universal or not all(map(self._is_closed, types)):
             return None
-        return Missing(
+        return MissingMember(
             Absent(types[0].name, name, types[0].path, types[0].line), holder.is_exact, types
         )
 
@@ -86,7 +86,7 @@ class ChainResolver:
     def type_named(self, written: str, path: str) -> Meaning | None:
         """One of the project's types, as the file at `path` writes it."""
         written = re.sub(r"^: |\s*\| (?:None|null|undefined)$", "", written)
-        written = re.sub(rf"^(?:{self.syntax.transparent})[<\[](.*)[>\]]$", r"\1", written)
+        written = re.sub(rf"^(?=\w)(?:{self.syntax.transparent})[<\[](.*)[>\]]$", r"\1", written)
         plain = re.fullmatch(r"[*&\"'\\]*+([\w.:\\]+)(?:[<\[].*[>\]])?[\"'?]?", written)
         if not plain:
             return None
@@ -120,7 +120,7 @@ class ChainResolver:
 
     def _start(
         self, chain: Traced, namespaces: Sequence[str], near: str
-    ) -> tuple[int, Meaning | Missing | None]:
+    ) -> tuple[int, Meaning | MissingMember | None]:
         """The last of the leading names that is a symbol. Those before it are its namespace."""
         steps = chain.steps
         called = next((at for at, step in enumerate(steps) if step.arguments), len(steps) - 1)
@@ -141,11 +141,11 @@ class ChainResolver:
                 return position, found
         return 0, None
 
-    def _symbol(self, qualifier: str, name: str, near: str) -> Meaning | Missing | None:
+    def _symbol(self, qualifier: str, name: str, near: str) -> Meaning | MissingMember | None:
         exact = self._code.lookup(f"{qualifier}.{name}") if self._language.module_name else None
         if isinstance(exact, Absent):
             is_of_a_module = exact.name == name and not qualifier.rpartition(".")[2][:1].isupper()
-            return Missing(exact, True) if is_of_a_module else None
+            return MissingMember(exact, True) if is_of_a_module else None
         if exact:
             is_defined = exact.kind == "symbol" and "imported" not in exact.traits
             return Meaning(tuple(self._code.overloads(exact)), True) if is_defined else None
@@ -218,7 +218,9 @@ class ChainResolver:
         if declaration.parameters is None and not written:
             made = re.match(r"(?:new )?([A-Z]\w*)\([^()]*\)$", declaration.value or "")
             return made[1] if made else ""
-        wrapped = re.fullmatch(rf"(?:\w+::)*(?:{self.syntax.wrappers})<([^,]+)(?:,.*)?>", written)
+        wrapped = re.fullmatch(
+            rf"(?:\w+::)*(?=\w)(?:{self.syntax.wrappers})<([^,]+)(?:,.*)?>", written
+        )
         return (wrapped[1] if step.is_unwrapped else "") if wrapped else written
 
     def _is_closed(self, type_: Declaration) -> bool:

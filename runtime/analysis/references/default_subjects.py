@@ -21,6 +21,7 @@ _LEADS_TO_THE_CUE = lazy_pattern(r"(?i)(?:'s| option| flag| setting|,? which| is
 _JOINS_NAMES = lazy_pattern(r",? (?:and|or) |, | ?/ ?")
 _KEY = lazy_pattern(r"""\s*(?:\w+\.)*["']?([\w-]+)["']?\??\s*[:=]""")
 _LINES_OF_A_COMMENT = 6
+_LONGEST_TAG = 100
 _FILLER = word_set("a an by default defaults is it its of on the to value")
 LINES_OF_AN_ENTRY = 40
 
@@ -110,6 +111,8 @@ def entry_names(source: PageText, block: Block) -> tuple[Name, ...]:
 
 
 def _entry_around(source: PageText, block: Block) -> tuple[Name, ...]:
+    if source.page.markup == "man" and (flags := _flags_of_man_entry(source, block)):
+        return flags
     for each in (block, *block.ancestors):
         if each.kind != "paragraph" and (names := entry_names(source, each)):
             return names
@@ -121,4 +124,16 @@ def _entry_around(source: PageText, block: Block) -> tuple[Name, ...]:
                 break
             if source.is_label(above) and (names := entry_names(source, above)):
                 return names
+    return ()
+
+
+def _flags_of_man_entry(source: PageText, block: Block) -> tuple[Name, ...]:
+    """Its tag is a term, or the paragraph before it. Either has the flag on a line of its own."""
+    is_tagged = block.parent is not None and block.parent.kind == "term"
+    earlier = source.blocks_between(block.line - LINES_OF_AN_ENTRY, block.line - 1)[-1:]
+    for tag in filter(None, [block.parent] if is_tagged else earlier):
+        start, end = source.extent_of(tag)
+        is_a_tag = re.match(r"""[\s"]*-""", source.text[start:end]) and end - start < _LONGEST_TAG
+        if is_a_tag:
+            return names_of(find_spans(source, _LONG_FLAG, start, end))[:1]
     return ()

@@ -50,7 +50,7 @@ _CONDITION = (
 )
 _ENDS_WITH_A_REMARK = lazy_pattern(
     rf"""(?i)[`'"*_]*(?: (?!{_CONDITION})[a-z]+)?(?:\s\((?![^()]*{_CONDITION})[^():`]*\))?[*_]*"""
-    r"(?:[.)\];]|, (?:so|which|meaning)|,? and (?:can|may|must) be|\s*$| \|)"
+    r"(?:[.)\];]|, (?:so|which|meaning)|,? and (?:can|may|must) be|\\?\s*$|\\\n| \|)"
 )
 _SWITCH = lazy_pattern(
     r"(?i)\b(?P<true>(?<!not )(?:enabled|on|active) by default"

@@ -18,7 +18,7 @@ class Meaning(NamedTuple):
         return all("type" in each.traits for each in self.declarations)
 
 
-class Missing(NamedTuple):
+class MissingMember(NamedTuple):
     """The chain's last name is not among the members of its holders, or of a module."""
 
     absent: Absent

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Sequence, Set
 from functools import cache, cached_property, partial
-from itertools import islice
 
 from docsfab.runtime.analysis.code.idioms.flags import (
     ADDS_A_LIBRARYS_FLAGS,
@@ -27,6 +26,8 @@ _MOST_FLAGS_IN_DOUBT = 8
 # names the program, and where only those flags show that it is ours.
 _SHARE_OF_A_NAMED_PROGRAM = 0.5
 _SHARE_THAT_PROVES = 0.8
+_PARSES_ARGUMENTS = r"(?i)cli|cmd|command|main|program|bin/|arg|option|flag"
+_MOST_FILES = 12
 _LISTS_TOOLS_FLAGS = r"(?i)agents|claude|contribut|develop|hacking|test"
 
 
@@ -120,15 +121,26 @@ class _Program:
             return declared[0] if is_ours and context.head.spells(self._word, self._near) else None
         if _known_flag(context, flags, anchor.path):
             return anchor
-        if anchor.kind != "program" or self._word in COMMON_TOOLS:
+        if self._word in COMMON_TOOLS:
             return None
         # A reader may miss the declarations of flags that the code plainly spells.
-        if len(self._known(flags)) > max(_FEWEST_FLAGS, _SHARE_OF_A_NAMED_PROGRAM * len(flags)):
-            return anchor
-        may_be_a_wrapper = len(flags) > _FEWEST_FLAGS and (
-            self._passes_flags_on or len(flags) > _MOST_FLAGS_IN_DOUBT
+        is_spelled = len(self._known(flags)) > max(
+            _FEWEST_FLAGS, _SHARE_OF_A_NAMED_PROGRAM * len(flags)
         )
-        return anchor if not may_be_a_wrapper and _parses_flags(context, anchor) else None
+        if anchor.kind == "program" and is_spelled:
+            return anchor
+        is_many = len(flags) > (_FEWEST_FLAGS if self._passes_flags_on else _MOST_FLAGS_IN_DOUBT)
+        is_described = anchor.kind == "program" and self._are_ours(
+            self._described, 2 * _FEWEST_FLAGS
+        )
+        return anchor if not is_many and (is_described or _parses_flags(context, anchor)) else None
+
+    @property
+    def _described(self) -> set[str]:
+        """The flags that its pages list or explain, outside any command line."""
+        pages = {each.place.path for each in self._flags}
+        flags = (each for page in pages for each in self._context.references.flags_in(page))
+        return {each.name for each in flags if not (each.command or _is_anyones(each.name))}
 
     @cached_property
     def _passes_flags_on(self) -> bool:
@@ -176,12 +188,13 @@ def _borrows_flags(context: RuleContext, near: str) -> bool:
 def _parses_flags(context: RuleContext, program: Declaration) -> bool:
     """A program that only starts another leaves the flags to that one."""
     head = context.head
-    paths = (
+    paths = {
         path
-        for word in ("help", "add_argument", "option")
-        for path in head.users(word, program.path)
-    )
-    files = head.files(islice(dict.fromkeys(paths), 12))
+        for word in ("help", "add_argument", "option", "Option", "flag", "Flags", "clap")
+        for path in head.mentions(word, program.path)
+    }
+    likeliest = sorted(paths, key=lambda path: (not re.search(_PARSES_ARGUMENTS, path), path))
+    files = head.files(likeliest[:_MOST_FILES])
     return any(each.kind == "flag" for file in files for each in file.declarations)
 
 

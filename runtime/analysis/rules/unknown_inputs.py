@@ -49,8 +49,10 @@ def _in_page(context: RuleContext, language: Language, path: str) -> Iterator[Vi
 def _declared(
     context: RuleContext, language: Language, given: GivenInputs, page: str
 ) -> list[Declaration]:
-    start = posixpath.dirname(page) if given.folder.startswith("..") else ""
-    folder = posixpath.normpath(posixpath.join(start, given.folder))
+    # An example does not say which folder it is in, so only one at the top is followed.
+    folder = posixpath.normpath(given.folder)
+    if given.folder.startswith(".") and ("/" in page or folder.startswith("..")):
+        return []
     reader = part_of(language, "inputs")
     declared: list[Declaration] = reader.declared_inputs(
         context.head, "" if folder == "." else folder

@@ -8,7 +8,7 @@ from docsfab.runtime.analysis.code.model import Declaration
 from docsfab.runtime.analysis.code.vocabulary import is_distinctive
 from docsfab.runtime.analysis.references.expressions import Expression
 from docsfab.runtime.analysis.references.match import called_as, names_type
-from docsfab.runtime.analysis.references.meanings import Meaning, Missing
+from docsfab.runtime.analysis.references.meanings import Meaning, MissingMember
 from docsfab.runtime.analysis.rules.evidence import line_of
 from docsfab.runtime.analysis.rules.placeholders import PLACEHOLDER
 from docsfab.runtime.analysis.rules.rule import RuleContext, Violation, rule
@@ -75,16 +75,19 @@ class _Call:
         if (chain := expression.traced(self._position)) is None:
             return self._guessed(keywords) if self._position else None
         found = self._chains.resolve(chain, expression.namespaces, self._path)
-        if isinstance(found, Missing):
+        if isinstance(found, MissingMember):
             return None
         if found is None and self._position:
-            return self._guessed(keywords, chain.source)
+            is_unbound = len(chain.steps) == 2 and not (chain.source or chain.steps[0].arguments)
+            return self._guessed(keywords, chain.source, is_unbound=is_unbound)
         # A variable that holds an object is called through a method of its own.
         return (
             found if found and chain.steps[-1].at == expression.steps[self._position].at else None
         )
 
-    def _guessed(self, keywords: Sequence[Word], source: str = "") -> Meaning | None:
+    def _guessed(
+        self, keywords: Sequence[Word], source: str = "", *, is_unbound: bool = False
+    ) -> Meaning | None:
         """A method on a receiver that the page does not show to be ours, but much suggests."""
         if not any(map(self._is_invented, keywords)):
             return None
@@ -99,8 +102,10 @@ class _Call:
         is_like_ours = len(known) == len(keywords) - 1 and (
             known[1:] or any(map(is_distinctive, known))
         )
-        signs = bool(named), bool(source), is_distinctive(step.name), bool(is_like_ours)
-        return Meaning(named or methods, False) if sum(signs) > 1 or named else None
+        is_only_ours = is_distinctive(step.name) and len({each.owner for each in methods}) == 1
+        signs = bool(source), is_distinctive(step.name), bool(is_like_ours)
+        is_ours = named or sum(signs) > 1 or (is_only_ours and is_unbound)
+        return Meaning(named or methods, False) if is_ours else None
 
     def _accepted(self, callee: Meaning) -> Keywords | None:
         head, syntax, callees = self._context.head, self._chains.syntax, callee.declarations

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from docsfab.runtime.analysis.code.examples.model import Word
 from docsfab.runtime.analysis.references.expressions import Expression
-from docsfab.runtime.analysis.references.meanings import Meaning, Missing
+from docsfab.runtime.analysis.references.meanings import Meaning, MissingMember
 from docsfab.runtime.analysis.rules.evidence import line_of
 from docsfab.runtime.analysis.rules.placeholders import PLACEHOLDER
 from docsfab.runtime.analysis.rules.rule import RuleContext, Violation
@@ -38,7 +38,7 @@ class _Use(NamedTuple):
     is_field: bool
 
 
-def _missing(context: RuleContext, expression: Expression, use: _Use) -> Missing | None:
+def _missing(context: RuleContext, expression: Expression, use: _Use) -> MissingMember | None:
     head, name, page = context.head, use.word.text, expression.path
     if not name or PLACEHOLDER.search(name):
         return None
@@ -66,7 +66,7 @@ def _missing(context: RuleContext, expression: Expression, use: _Use) -> Missing
     if use.is_field:
         is_a_record = isinstance(found, Meaning) and found.is_type and _has_fields(context, found)
         found = chains.member(found, name) if isinstance(found, Meaning) and is_a_record else None
-    if not isinstance(found, Missing) or (is_spelled and not _is_others(context, found)):
+    if not isinstance(found, MissingMember) or (is_spelled and not _is_others(context, found)):
         return None
     if expression.is_added_by_the_page(name, by_assignment=chains.syntax.has_ad_hoc_members):
         return None
@@ -86,7 +86,7 @@ def _has_fields(context: RuleContext, type_: Meaning) -> bool:
     return any(each.parameters is None for each in members)
 
 
-def _is_others(context: RuleContext, found: Missing) -> bool:
+def _is_others(context: RuleContext, found: MissingMember) -> bool:
     """No file has both the name and one of the types, so none can add the one to the other."""
     head, name = context.head, found.absent.name
     types = {each for holder in found.holders for each in head.members_of(holder).types}
@@ -96,7 +96,7 @@ def _is_others(context: RuleContext, found: Missing) -> bool:
     )
 
 
-def _may_be_extended(context: RuleContext, expression: Expression, found: Missing) -> bool:
+def _may_be_extended(context: RuleContext, expression: Expression, found: MissingMember) -> bool:
     chains = context.resolver.chains(expression.language)
     return any(
         re.search(_MADE_TO_BE_EXTENDED, each.name)

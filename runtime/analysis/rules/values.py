@@ -29,8 +29,8 @@ def agrees(stated: Value, value: Value) -> bool:
 def may_agree(stated: StatedDefault, value: Value) -> bool:
     """False only if the two cannot be ways to write one default."""
     written = stated.value
-    # Zero, nothing and empty text often stand for a default that is worked out later.
-    if written.kind != value.kind or value.text in ("", "0", "-1") or agrees(written, value):
+    # Empty text and -1 often stand for a default that is worked out later.
+    if written.kind != value.kind or value.text in ("", "-1") or agrees(written, value):
         return True
     if value.kind == "number":
         low, high = sorted(abs(float(each.text)) for each in (written, value))

@@ -3,7 +3,7 @@
 import posixpath
 from collections.abc import Iterator, Sequence
 
-from docsfab.runtime.analysis.code.defaults import Default, Setting
+from docsfab.runtime.analysis.code.defaults import Default, SettingDefaults
 from docsfab.runtime.analysis.code.model import Declaration
 from docsfab.runtime.analysis.code.values import literal
 from docsfab.runtime.analysis.code.vocabulary import is_distinctive, kebab, spellings_of
@@ -56,40 +56,43 @@ def _refuting(context: RuleContext, stated: StatedDefault, name: Name) -> Defaul
     resolution = context.resolver.resolve(name, name.place.path)
     if resolution.status is Status.FOREIGN:
         return None
-    setting = Setting(context.head, name.name, name.place.path)
-    meant = setting.written_defaults(resolution.declarations)
-    if any(each.value is None for each in meant):
+    setting = SettingDefaults(context.head, name.name, name.place.path)
+    written = setting.written_defaults(resolution.declarations)
+    # A table may hold a setting's type or its validator, and no default.
+    meant = [each for each in written if each.value or each.declaration.kind != "key"]
+    if meant and not _one_other(stated, meant):
         return None
     is_owned = resolution.match is Match.OWNED
-    if meant and (is_owned or not _one_other(stated, meant)):
-        return _one_other(stated, meant)
-    # Any other proof rests on the stated value's absence from the code around the name.
-    is_plain_proof = meant and is_distinctive(name.name)
-    if not is_plain_proof and setting.is_written_near(stated.value):
+    is_plain = bool(meant) and meant == written and not meant[0].is_zero
+    if is_plain and is_owned:
+        return meant[0]
+    # Any weaker proof rests on the stated value's absence from the code around the name.
+    if not (is_plain and is_distinctive(name.name)) and setting.is_written_near(stated.value):
         return None
     # A default may also be filled in further on, under the same name.
     related = [each for each in setting.declarations if context.concerns(name, each.path)]
-    known = [each for each in setting.written_defaults(related) if each.value]
-    if any(each.value and agrees(stated.value, each.value) for each in known):
+    if any(d.value and agrees(stated.value, d.value) for d in setting.written_defaults(related)):
         return None
-    if is_plain_proof:
-        return meant[0]
     settings = list(filter(_is_a_setting, related))
-    if not (is_owned or _is_ours(context, name, settings)):
+    if not (is_owned or (meant and _is_coined(name)) or _is_ours(context, name, settings)):
         return None
-    if is_distinctive(name.name) and not name.name.startswith("-"):
+    if _is_coined(name) and not name.name.startswith("-"):
         settings = related
-    candidates = meant or setting.written_defaults(settings) or setting.implied_defaults(settings)
-    return _one_other(stated, candidates)
+    found = _one_other(
+        stated, meant or setting.written_defaults(settings) or setting.implied_defaults(settings)
+    )
+    return None if found and found.is_zero and setting.may_replace_zero(found) else found
 
 
 def _one_other(stated: StatedDefault, defaults: Sequence[Default]) -> Default | None:
-    if not defaults or any(d.value is None or may_agree(stated, d.value) for d in defaults):
+    first = defaults[0].value if defaults else None
+    if first is None or not all(each.value and first.means(each.value) for each in defaults):
         return None
-    first = defaults[0].value
-    return (
-        defaults[0] if all(first and d.value and first.means(d.value) for d in defaults) else None
-    )
+    return None if may_agree(stated, first) else defaults[0]
+
+
+def _is_coined(name: Name) -> bool:
+    return is_distinctive(name.name) or (name.use != "word" and "-" in name.name)
 
 
 def _is_a_setting(declaration: Declaration) -> bool:
@@ -100,7 +103,7 @@ def _is_a_setting(declaration: Declaration) -> bool:
 
 def _is_ours(context: RuleContext, name: Name, settings: Sequence[Declaration]) -> bool:
     """A plain word must head its page, or stand among the names that the same file declares."""
-    if not settings or is_distinctive(name.name):
+    if not settings or _is_coined(name):
         return bool(settings)
     stem = posixpath.splitext(posixpath.basename(name.place.path))[0]
     if is_code_entry(name) and kebab(stem) == kebab(name.name):

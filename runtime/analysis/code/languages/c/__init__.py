@@ -12,5 +12,6 @@ LANGUAGE = Language(
     internal=r"(?:^|[/_-])(?:internal|details?|impl|private)[/_.-]",
     entry_points=r"(?:.*/)?include/.*|[^/]+\.h\w*",
     dynamic_members=r"(?m)^\s*[A-Z_]{4,}\(|operator ?->",
+    has_zero_values=True,
     defining_words=("class", "struct"),
 )

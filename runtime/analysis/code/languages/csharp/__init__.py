@@ -21,5 +21,6 @@ LANGUAGE = Language(
     switches=r"\bbool \w+ \{ get; (?:set|init); \}\Z|Option<bool>",
     dynamic_members=r"\bpartial\b",
     plain_bases=("object", "IDisposable"),
+    has_zero_values=True,
     defining_words=("class", "struct", "interface", "enum", "record"),
 )

@@ -13,5 +13,6 @@ LANGUAGE = Language(
     internal=r"(?:^|/)(?:internal|cmd)/|(?:^|/)main\.go$",
     switches=r"\A\w+ +bool\b",
     directives=("//go:",),
+    has_zero_values=True,
     defining_words=("func", "type"),
 )

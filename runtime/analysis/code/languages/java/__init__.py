@@ -13,5 +13,6 @@ LANGUAGE = Language(
     switches=r"\bboolean \w+;",
     dynamic_members=r"@(?:Data|Getter|Setter|Value|Builder)\b|\benum \w",
     plain_bases=("Object", "Serializable", "Cloneable"),
+    has_zero_values=True,
     defining_words=("class", "interface", "enum", "record"),
 )

@@ -13,7 +13,8 @@ _PLAIN_DECORATORS = re.compile(r"@(?:staticmethod|classmethod|[\w.]*(?:overload|
 # Their subclasses take their fields, unless they say that they take more.
 _RECORD_BASES = frozenset(("NamedTuple", "TypedDict", "BaseModel", "Struct"))
 _TAKES_MORE = re.compile(
-    r"(?i)extra\W+(?:\w+\.)?allow|(?:model|root)_validator|alias_generator|metaclass|def __new__"
+    r"(?i)extra\W+(?:\w+\.)?allow|(?:model|root)_validator\((?:mode=.(?:before|wrap)|pre=True)|"
+    r"alias_generator|metaclass|def __new__"
 )
 _MOST_CALLS = 8
 
