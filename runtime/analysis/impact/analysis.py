@@ -4,17 +4,19 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from importlib import import_module
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from docsfab.runtime.analysis.findings.model import Report
-from docsfab.runtime.analysis.impact.page_set import PageSet, read_page_set
 from docsfab.runtime.analysis.impact.ranges import Range, choose_range
-from docsfab.runtime.analysis.pages.scope import PageScope
 from docsfab.runtime.analysis.ranking.facts import Fact
 from docsfab.runtime.system.git.repository import Repository
 from docsfab.runtime.system.git.snapshots import FEW_PATHS, Snapshot, WorkingSnapshot
 from docsfab.runtime.system.processes.background import in_background
 from docsfab.runtime.system.processes.forked import forked
 from docsfab.runtime.system.settings.limits import Limits
+
+if TYPE_CHECKING:
+    from docsfab.runtime.analysis.pages.scope import PageScope
 
 _Proved = tuple[Report, list[Fact]]
 
@@ -45,10 +47,26 @@ def run_impact(request: ImpactRequest) -> Report:
     """Raises a refusal when the comparison cannot be had."""
     repository = request.repository
     code = Repository.discover(request.code_repo) if request.code_repo else repository
-    compared = choose_range(
-        code, request.base, request.head, staged=request.staged, index_file=request.index_file
-    )
-    pages = compared.head if code == repository else WorkingSnapshot(repository)
+
+    def read_range() -> tuple[Range, Snapshot]:
+        compared = choose_range(
+            code, request.base, request.head, staged=request.staged, index_file=request.index_file
+        )
+        pages = compared.head if code == repository else WorkingSnapshot(repository)
+        # A snapshot keeps its listing, and a few files once it has read them.
+        len(pages.paths)
+        if len(paths := compared.changed_paths) <= FEW_PATHS:
+            for side in (compared.base, compared.head):
+                side.read(paths, request.limits.parse_bytes)
+        return compared, pages
+
+    # The modules that both halves of the analysis share load while git is at work.
+    with in_background(read_range) as read:
+        from docsfab.runtime.analysis.pages.scope import PageScope
+
+        import_module("docsfab.runtime.analysis.impact.page_set")
+        import_module("docsfab.runtime.analysis.code.roles")
+        compared, pages = read()
     scope = PageScope.of(repository.root, request.docs_dirs)
     return analyse(
         compared,
@@ -67,7 +85,7 @@ def run_impact(request: ImpactRequest) -> Report:
 def analyse(
     compared: Range,
     pages: Snapshot,
-    scope: PageScope,
+    scope: "PageScope",
     limits: Limits,
     selection: Sequence[str] = (),
     *,
@@ -81,7 +99,9 @@ def analyse(
 
     Fixes must hold for the code in `checkout`, by default the snapshot that has the pages.
     """
-    page_set = _prepare_both_halves(compared, pages, scope, limits)
+    from docsfab.runtime.analysis.impact.page_set import read_page_set
+
+    page_set = read_page_set(pages, scope, limits.file_bytes)
 
     # Each half imports its own modules, so that two processes can load them side by side.
     def check() -> _Proved:
@@ -115,27 +135,3 @@ def analyse(
         return rank()(checked)
     with forked(rank) as complete:
         return complete(check())
-
-
-def _prepare_both_halves(
-    compared: Range, pages: Snapshot, scope: PageScope, limits: Limits
-) -> PageSet:
-    """Does once what both would do. The modules that they share load while git is at work."""
-
-    def read_change() -> None:
-        # A snapshot keeps a few files once it has read them.
-        if len(paths := compared.changed_paths) <= FEW_PATHS:
-            for side in (compared.base, compared.head):
-                side.read(paths, limits.parse_bytes)
-
-    def read_all() -> PageSet:
-        # First, or both threads would list the files.
-        len(pages.paths)
-        with in_background(read_change) as change:
-            page_set = read_page_set(pages, scope, limits.file_bytes)
-            change()
-        return page_set
-
-    with in_background(read_all) as page_set:
-        import_module("docsfab.runtime.analysis.code.roles")
-        return page_set()
