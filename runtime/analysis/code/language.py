@@ -1,7 +1,7 @@
 """What a language says of itself. Its readers are imported only when a file needs them."""
 
 from collections.abc import Callable, Mapping
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 # Patterns for a language's comments and strings. A comment starts with `#` or `/`.
 QUOTED = r""""(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'"""
@@ -63,6 +63,21 @@ class Language(NamedTuple):
     entry_points: str = ""
     # The name that a file is imported by. Such a language's `names` module has `Names`.
     module_name: Callable[[str], str] | None = None
+    # The files that such a module may be, with `{}` for its path. The last is that of a package.
+    module_files: tuple[str, ...] = ()
+    # What its reader calls a type's constructor.
+    constructor: str = "constructor"
+    # How usual it is to pass an ordinary parameter by name.
+    keywords: Literal["never", "seldom", "often"] = "never"
+    # Whether an `async` function's result is useless until it is awaited.
+    needs_await: bool = False
+    # The names that every program has, and the methods of the language's own values.
+    builtin_names: frozenset[str] = frozenset()
+    builtin_methods: frozenset[str] = frozenset()
+    # Bases from elsewhere that a type seldom overrides, with those of their members that it may.
+    small_bases: Mapping[str, tuple[str, ...]] = {}
+    # Whether what its files declare is all that users can set, whatever else spells a name.
+    declares_interface: bool = False
     # A pattern whose group is the name of a library that a file imports.
     libraries: str = ""
     standard_library: frozenset[str] = frozenset()
@@ -94,3 +109,14 @@ class Language(NamedTuple):
     @property
     def grammar(self) -> str:
         return next(iter(self.endings.values()))
+
+    def files_of_module(self, stem: str) -> list[str]:
+        return [form.format(stem) for form in self.module_files]
+
+    def stem_of_module(self, path: str) -> str:
+        """The path of the module that a file is, without the ending or a package's own file."""
+        endings = (form.format("") for form in reversed(self.module_files))
+        return next((path.removesuffix(end) for end in endings if path.endswith(end)), path)
+
+
+NO_LANGUAGE = Language("", "", {"": ""}, has_reader=False)

@@ -3,11 +3,11 @@
 import re
 from bisect import bisect_right
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import accumulate
 from typing import Literal, NamedTuple
 
-from docsfab.runtime.analysis.code.language import Language
+from docsfab.runtime.analysis.code.language import NO_LANGUAGE, Language
 from docsfab.runtime.analysis.code.registry import language_of
 from docsfab.runtime.analysis.code.values import quoted_text, quoted_texts
 from docsfab.runtime.analysis.code.vocabulary import blank_comments, code_words
@@ -57,6 +57,11 @@ _FLAG = re.compile(r"(?<![\w-])--?[A-Za-z](?:[\w.-]*\w)?")
 _LONGEST_COMMENT_LINES = 60
 
 
+@lru_cache(maxsize=4_096)
+def _language_at(path: str) -> Language:
+    return language_of(path) or NO_LANGUAGE
+
+
 class Unparsable(Exception):
     """Nothing can be read from a file, because of what stands at this line."""
 
@@ -102,6 +107,15 @@ class Declaration(NamedTuple):
     def full_name(self) -> str:
         dotted = self.owner and self.kind in ("symbol", "member", "key")
         return f"{self.owner}.{self.name}" if dotted else self.name
+
+    @property
+    def language(self) -> Language:
+        """By its path alone, which does not tell a dialect such as OpenAPI."""
+        return _language_at(self.path)
+
+    @property
+    def is_constructor(self) -> bool:
+        return self.kind == "member" and self.name == self.language.constructor
 
     @property
     def is_public(self) -> bool:

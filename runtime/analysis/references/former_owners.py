@@ -7,15 +7,11 @@ from docsfab.runtime.analysis.changes.packages import Packages
 from docsfab.runtime.analysis.code.codebase import Codebase
 from docsfab.runtime.analysis.code.model import ANY_NAME, Declaration
 from docsfab.runtime.analysis.code.vocabulary import is_distinctive
-from docsfab.runtime.analysis.pages.blocks import word_set
 from docsfab.runtime.analysis.references.match import called_as, is_passed_by_name
 from docsfab.runtime.analysis.references.model import Name
 from docsfab.runtime.analysis.references.surviving_uses import is_second_hand
 from docsfab.runtime.system.text.patterns import lazy_pattern
 
-# Bases whose few members a type seldom overrides.
-_SMALL_BASES = word_set("EventEmitter Partial Readonly Omit Pick Required BaseModel BaseSettings")
-_EMITTER_METHODS = ("on", "once", "off", "emit")
 _MAKES_NEGATIONS = lazy_pattern(r"""\bno-(?:[$#]?\{|%s|["'`])|\ballowNegative\b""")
 
 
@@ -39,9 +35,7 @@ class FormerOwner:
                 return not (0 <= now < was and (name.is_entry or name.callee))
             case "symbol":
                 stem = posixpath.join(posixpath.dirname(old.path), old.name)
-                is_a_module = name.namespace and any(
-                    head.files([f"{stem}.py", f"{stem}/__init__.py"])
-                )
+                is_a_module = name.namespace and any(head.files(old.language.files_of_module(stem)))
                 # `Shop.Extras` is still a package when its class `Extras` has gone.
                 is_a_package = f"{name.qualifier}.{name.name}" in old.path.split("/")
                 return bool(is_a_module) or is_a_package or self._imports_wholesale()
@@ -63,7 +57,7 @@ class FormerOwner:
         if old.kind == "member":
             types = self._types()
             # Type declarations may have passed a part to another library, or to the script.
-            if ".d." in old.path:
+            if old.path.endswith(old.language.stubs):
                 return any("type" in each.traits for each in types)
             # A variable's name alone does not show that it is of a type that has gone altogether.
             return bool(types) or not name.qualifier.islower()
@@ -102,18 +96,21 @@ class FormerOwner:
             return False
         earlier = (d for file in base.files([old.path]) for d in file.by_name.get(type_.name, ()))
         new_bases = members.foreign.difference(*(base.members_of(d).foreign for d in earlier))
+        small = old.language.small_bases
         return bool(
-            new_bases - _SMALL_BASES
+            new_bases - small.keys()
             # A plain name such as `close` may have overridden one of a base that it always had.
-            or (members.foreign - _SMALL_BASES and not is_distinctive(old.name))
-            or (members.foreign and old.name in _EMITTER_METHODS)
+            or (members.foreign - small.keys() and not is_distinctive(old.name))
+            or (members.foreign and any(old.name in names for names in small.values()))
             or type_.path in self._head.quoting(old.name, old.path)
         )
 
     def _imports_wholesale(self) -> bool:
         """Among scripts, what `export *` takes from the project's own files is found by name."""
         old, head = self._old, self._head
-        homes = head.files([old.path, old.path.removesuffix(".py") + "/__init__.py"])
+        homes = head.files(
+            {old.path, *old.language.files_of_module(old.language.stem_of_module(old.path))}
+        )
         stars = (file.source_of(each) for file in homes for each in file.by_name.get(ANY_NAME, ()))
         return any("./" not in star for star in stars) and any(head.users(old.name, old.path))
 
@@ -126,10 +123,11 @@ class FormerOwner:
         return any(_MAKES_NEGATIONS.search(file.text) for file in head.files(paths))
 
     def _has_module(self, name: str) -> bool:
-        head, stem = self._head, re.sub(r"(/__init__)?\.pyi?$", "", self._old.path)
-        package = head.files([posixpath.join(posixpath.dirname(stem), "__init__.py")])
+        head, language = self._head, self._old.language
+        stem = language.stem_of_module(self._old.path)
+        package = head.files(language.files_of_module(posixpath.dirname(stem))[-1:])
         return (
-            any(f"{stem}.{ending}" in head.snapshot.paths for ending in ("py", "pyi", "pyx"))
+            any(path in head.snapshot.paths for path in language.files_of_module(stem))
             or (stem != self._old.path and bool(head.under(stem)))
             or any(name in file.by_name for file in package)
         )
@@ -137,11 +135,11 @@ class FormerOwner:
     def _takes_any_name(self) -> bool:
         """By `**kwargs`, or in an object of options."""
         old, head = self._old, self._head
-        if "keyword" in old.traits and not old.path.endswith(".py"):
+        if "keyword" in old.traits and old.language.keywords != "often":
             return True
         functions = list(head.declarations(old.owner.rpartition(".")[2], old.path))
         types = [each for each in functions if "type" in each.traits]
-        functions += (m for each in types for m in head.members(each) if m.name == "__init__")
+        functions += (m for each in types for m in head.members(each) if m.is_constructor)
         return any("open" in part.traits for each in functions for part in each.parameters or ())
 
     def _left_its_file(self) -> bool:

@@ -33,13 +33,13 @@ def graded(*, owned: object = False, named: object = False, possible: object = T
 
 
 def called_as(function: Declaration) -> str:
-    if function.name in ("__init__", "constructor"):
+    if function.is_constructor:
         return function.owner.rpartition(".")[2]
     return f"{function.owner}.{function.name}" if function.kind == "member" else function.name
 
 
 def is_passed_by_name(parameter: Declaration) -> bool:
-    return "keyword" in parameter.traits or parameter.path.endswith((".py", ".pyi"))
+    return "keyword" in parameter.traits or parameter.language.keywords == "often"
 
 
 def names_type(word: str, owner: str) -> bool:

@@ -1,14 +1,12 @@
 """How well a name on a page matches one declaration of that name."""
 
-import builtins
-import keyword
 import re
 from collections.abc import Callable
 
 from docsfab.runtime.analysis.code.codebase import Codebase
 from docsfab.runtime.analysis.code.model import Declaration, Kind
+from docsfab.runtime.analysis.code.registry import LANGUAGES
 from docsfab.runtime.analysis.code.vocabulary import is_distinctive, name_parts
-from docsfab.runtime.analysis.pages.blocks import word_set
 from docsfab.runtime.analysis.references.entries import holds_options
 from docsfab.runtime.analysis.references.match import (
     Match,
@@ -24,16 +22,9 @@ from docsfab.runtime.analysis.references.model import Name
 from docsfab.runtime.analysis.references.ownership import Ownership
 from docsfab.runtime.system.text.word_search import has_word
 
-_PLATFORM_NAMES = frozenset((*dir(builtins), *keyword.kwlist)) | word_set(
-    "default null true false undefined AbortController AbortSignal ArrayBuffer AsyncIterable "
-    "EventEmitter EventTarget Function Promise ReadableStream RegExp URLSearchParams Uint8Array "
-    "WritableStream setTimeout toString OrderedDict StringIO BytesIO --help -h"
-)
+_PLATFORM_NAMES = frozenset(("--help", "-h")).union(*(each.builtin_names for each in LANGUAGES))
 # What a package returns may be one of the language's own values.
-_PLATFORM_METHODS = frozenset((*dir(dict), *dir(list), *dir(str), *dir(set))) | word_set(
-    "read write close then catch finally on once emit pipe end "
-    "map filter forEach push slice has set"
-)
+_PLATFORM_METHODS = frozenset[str]().union(*(each.builtin_methods for each in LANGUAGES))
 # Fewer names in common could be an accident.
 _FEWEST_SIBLINGS = 3
 _LEAST_SHARE_OF_SIBLINGS = 0.6
@@ -98,7 +89,7 @@ class Matcher:
                 # A plain word that some earlier example imported may by now mean something else.
                 is_sure = name.qualifier or name.use == "cross-reference"
                 return graded(owned=is_sure or is_distinctive(name.name), named=True)
-            if symbol.path.endswith((".py", ".pyi")):
+            if symbol.language.module_name:
                 # A package usually passes on its modules' names; `_pkg` may stand behind `pkg`.
                 is_above = f".{namespace}." in f".{symbol.owner}.".replace("._", ".")
                 return graded(named=is_above and is_defined_here, possible=is_above)
@@ -123,7 +114,7 @@ class Matcher:
         owner, is_method = member.owner, member.parameters is not None
         is_in_package = self._ownership.is_ours(name.qualifier, member.path) and name.qualifier
         is_a_module_path = is_in_package and owner.rpartition(".")[2] not in name.holders[:1]
-        if name.use == "module" or (is_a_module_path and member.path.endswith(".py")):
+        if name.use == "module" or (is_a_module_path and member.language.module_name):
             return Match.NONE
         is_shown = name.use != "word" or is_distinctive(name.name)
         if is_method and name.use in ("key", "string"):
@@ -156,7 +147,8 @@ class Matcher:
         callee = name.callee
         if name.use in ("call", "module", "import", "override") or function.startswith("_"):
             return Match.NONE
-        is_passed = not name.in_example or (name.use == "key" and by_name)
+        may_be_named = by_name or parameter.language.keywords == "seldom"
+        is_passed = not name.in_example or (name.use == "key" and may_be_named)
         if callee and is_passed and self.calls(callee, owner, parameter.path):
             return Match.OWNED
         is_marked = name.use in ("span", "key") or name.noun == "option"
@@ -196,13 +188,16 @@ class Matcher:
             each for each in self.code.declarations(callee.name, path) if "type" in each.traits
         ]
         members = self.code.members(types[0]) if len(types) == 1 else ()
-        return next((each.owner for each in members if each.name == "__init__"), "") == type_name
+        return next((each.owner for each in members if each.is_constructor), "") == type_name
 
     def _key(self, name: Name, key: Declaration) -> Match:
         parent = key.owner.rpartition(".")[2]
         if name.use in ("module", "import", "override"):
             return Match.NONE
-        is_entry = is_code_entry(name) or (name.is_entry and holds_options(key.owner))
+        is_listed = holds_options(key.owner) or (
+            "-" in name.name and key.language.declares_interface
+        )
+        is_entry = is_code_entry(name) or (name.is_entry and is_listed)
         is_marked = name.use == "span" or is_entry or name.noun == "option"
         is_marked = is_marked or is_distinctive(name.name) or self._is_given_to_ours(name, key)
         holder = "".join(name.holders[:1])

@@ -66,7 +66,7 @@ class Ownership:
                 (d.owner.partition(".")[0] for d in symbols if d.kind == "symbol"), module
             )
         # With no manifest to give the package's name, an import of it looks like any other.
-        is_knowable = path.endswith(".py") or self.packages.named("package", path)
+        is_knowable = declaration.language.module_name or self.packages.named("package", path)
         return bool(name.imports and is_knowable) and not any(
             each[0] == "." or self.is_ours(each, path) or each.partition(".")[0] == module
             for each in name.imports

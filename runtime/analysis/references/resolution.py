@@ -96,8 +96,11 @@ class Resolver:
             return Resolution(Status.OURS, tuple(heirs), match)
         if owner.may_still_have(name, is_renamed=bool(loss.new)):
             return Resolution(Status.AMBIGUOUS, match=match)
-        is_refused = is_closed or any(
-            "private" in each.traits and each.identity == old.identity for each in rivals
+        is_respecified = bool(loss.new) and name.is_entry and old.language.declares_interface
+        is_refused = (
+            is_closed
+            or is_respecified
+            or any("private" in each.traits and each.identity == old.identity for each in rivals)
         )
         is_absent = (
             is_refused
@@ -128,7 +131,7 @@ class Resolver:
             return False
         new_match = self.matcher(self.head).match(name, new)
         if match < Match.OWNED:
-            is_an_import = "imported" in new.traits and new.path.endswith(".py")
+            is_an_import = "imported" in new.traits and new.language.module_name
             return new_match >= Match.POSSIBLE and not (is_an_import and not name.namespace)
         if old.kind == "symbol":
             return self._is_heir_of_symbol(name, old, new, new_match)

@@ -40,7 +40,7 @@ def _newly_wrong(call: DocumentedCall, old: Declaration, new: Declaration) -> st
     if not call.is_complete or _misfit(old, call):
         return ""
     # A script's plain function may have returned a promise all along, so only Python's count.
-    if "async" in new.traits - old.traits and new.path.endswith(".py") and call.is_plain_statement:
+    if "async" in new.traits - old.traits and new.language.needs_await and call.is_plain_statement:
         return "is now asynchronous, and this call does not await it"
     lost = _names(old) - _names(new)
     # A signature that lists a lost parameter is reported for that name.
@@ -138,7 +138,7 @@ def _misfit(function: Declaration, call: DocumentedCall) -> str:
     if count > len(slots) and not any("rest" in part.traits for part in parameters):
         return "takes fewer arguments by position than this call gives"
     for part, given in zip(slots, call.positional, strict=False):
-        if {(part.value or "")[:1], given[:1]} == {"[", "{"} and not part.path.endswith(".py"):
+        if {(part.value or "")[:1], given[:1]} == {"[", "{"} and part.language.keywords != "often":
             return f"now takes {'an array' if given[0] == '{' else 'an object'} as `{part.name}`"
     placed = {part.name for part in slots[:count]}
     if twice := named & placed:

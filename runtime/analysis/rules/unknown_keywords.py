@@ -127,7 +127,9 @@ class _Call:
             function
             for each in callee.declarations
             for function in (
-                members_of(each).nearest("constructor") if "type" in each.traits else [each]
+                members_of(each).nearest(each.language.constructor)
+                if "type" in each.traits
+                else [each]
             )
         ]
 

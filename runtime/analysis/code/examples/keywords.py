@@ -31,7 +31,7 @@ def listed_keywords(code: Codebase, callee: Declaration) -> Keywords | None:
             return None
         return Keywords(frozenset(each.name for each in parameters), True)
     members = code.members_of(callee)
-    if constructors := members.nearest("constructor"):
+    if constructors := members.nearest(callee.language.constructor):
         return union(listed_keywords(code, each) for each in constructors)
     fields = frozenset(each.name for each in members.listed if each.parameters is None)
     return None if members.is_open else Keywords(fields, False)

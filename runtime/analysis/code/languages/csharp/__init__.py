@@ -22,5 +22,6 @@ LANGUAGE = Language(
     dynamic_members=r"\bpartial\b",
     plain_bases=("object", "IDisposable"),
     has_zero_values=True,
+    keywords="seldom",
     defining_words=("class", "struct", "interface", "enum", "record"),
 )

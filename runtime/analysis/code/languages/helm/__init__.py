@@ -14,6 +14,7 @@ LANGUAGE = Language(
     {"yaml": "", "yml": "", "tpl": ""},
     HASH_STYLE,
     is_data=True,
+    declares_interface=True,
     recognises=_is_of_a_chart,
     manifests=("Chart.yaml",),
 )

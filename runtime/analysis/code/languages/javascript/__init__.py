@@ -25,6 +25,24 @@ LANGUAGE = Language(
     r"|webpack|tsup|babel|postcss|tailwind|next)\.conf[\w.-]*\.\w+",
     internal=r"(?:^|/)(?:internal/|scripts/|_[a-z]\w*[/.])",
     entry_points=r"(?:(?:src|source|lib|dist)/)*index\.(?:d\.)?[cm]?[jt]s",
+    builtin_names=frozenset(
+        (
+            *("default", "null", "true", "false", "undefined", "AbortController", "AbortSignal"),
+            *("ArrayBuffer", "AsyncIterable", "EventEmitter", "EventTarget", "Function", "Promise"),
+            *("ReadableStream", "RegExp", "URLSearchParams", "Uint8Array", "WritableStream"),
+            *("setTimeout", "toString"),
+        )
+    ),
+    builtin_methods=frozenset(
+        (
+            *("then", "catch", "finally", "on", "once", "emit", "pipe", "end"),
+            *("map", "filter", "forEach", "push", "slice", "has", "set"),
+        )
+    ),
+    small_bases={
+        "EventEmitter": ("on", "once", "off", "emit"),
+        **dict.fromkeys(("Partial", "Readonly", "Omit", "Pick", "Required"), ()),
+    },
     libraries=r"""(?:require\(|from |import\()["']([@a-z][\w@/.-]*+)["']""",
     stubs=(".d.ts", ".d.mts", ".d.cts"),
     switches=r"""type: ["']boolean|\A\w+\?: boolean\Z""",

@@ -18,5 +18,6 @@ LANGUAGE = Language(
     switches=r"\.flag\(\)",
     dynamic_members=r"\b(?:data|enum) class\b",
     plain_bases=("Any",),
+    keywords="seldom",
     defining_words=("fun", "class", "interface", "object", "typealias"),
 )

@@ -14,5 +14,6 @@ LANGUAGE = Language(
     tooling=r"(?:phpunit|phpstan|psalm|phpcs)[\w.-]*|rector\.php",
     internal=r"(?:^|/)Internal/",
     dynamic_members=r"__call|__get\b|\benum \w",
+    keywords="seldom",
     defining_words=("function", "class", "interface", "trait", "enum"),
 )

@@ -1,5 +1,7 @@
 """Python."""
 
+import builtins
+import keyword
 import re
 import sys
 
@@ -30,6 +32,17 @@ LANGUAGE = Language(
     internal=r"(?:^|/)_[a-z]\w*[/.]|(?:^|/)(?:internal|scripts|tools)/",
     entry_points=r"(?:(?:src|lib)/)?\w+(?:/__init__)?\.pyi?",
     module_name=module_name,
+    module_files=("{}.py", "{}.pyi", "{}.pyx", "{}/__init__.pyi", "{}/__init__.py"),
+    constructor="__init__",
+    keywords="often",
+    needs_await=True,
+    builtin_names=frozenset(
+        (*dir(builtins), *keyword.kwlist, "OrderedDict", "StringIO", "BytesIO")
+    ),
+    builtin_methods=frozenset(
+        (*dir(dict), *dir(list), *dir(str), *dir(set), "read", "write", "close")
+    ),
+    small_bases={"BaseModel": (), "BaseSettings": ()},
     libraries=r"(?m)^[ \t]*+(?:from (?=\S+ import )|import (?=\S+(?: as \w+)?$))([A-Za-z]\w*+)",
     standard_library=sys.stdlib_module_names,
     stubs=(".pyi",),

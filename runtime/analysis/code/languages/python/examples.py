@@ -1,11 +1,11 @@
 """Python in a page, also as an interactive session."""
 
-import builtins
 import re
 from collections.abc import Iterator
 
 from docsfab.runtime.analysis.code.examples.model import Import
 from docsfab.runtime.analysis.code.examples.syntax import Binding, ExampleSyntax, start_of
+from docsfab.runtime.analysis.code.languages.python import LANGUAGE
 from docsfab.runtime.analysis.code.languages.python.keywords import accepted_keywords
 from docsfab.runtime.analysis.code.model import ANY_NAME
 from docsfab.runtime.analysis.code.syntax import Node, child, text_of
@@ -64,7 +64,7 @@ SYNTAX = ExampleSyntax(
     prepare=_without_session,
     transparent="Optional",
     universal_members="mro register",
-    platform_types=" ".join(dir(builtins)),
+    platform_types=" ".join(LANGUAGE.builtin_names),
     keywords=accepted_keywords,
     has_ad_hoc_members=True,
 )
