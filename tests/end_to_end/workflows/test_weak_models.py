@@ -17,6 +17,7 @@ WRITTEN = json.dumps({"name": "edit", "arguments": RAISES})
     [
         f"<tool_call>\n{WRITTEN}\n</tool_call>",
         f'```json\n[{WRITTEN}, {{"name": "done"}}]\n```',
+        f"Here is the edit:\n\n```json\n{WRITTEN}\n```\n\nThat is all.",
         done(call("edit", file_path=GUIDE, old_string="returns nothing", new_string="raises")),
         done(edit("guide.md", "returns\nnothing", "raises")),
     ],
@@ -92,3 +93,10 @@ def test_a_complaint_with_no_evidence_does_not_stand_in_for_a_check(checkout, ro
     roles.writer = done(edit(GUIDE, "go quickly", "go slowly"))
     roles.verifier = objects("missing", GUIDE, "go slowly", "The page lacks it.")
     assert checkout.run("update").product["changedFiles"] == []
+
+
+def test_a_dispute_that_only_repeats_the_page_is_none(checkout, roles):
+    checkout.remove_flag()
+    mend = edit(GUIDE, "Pass `--legacy-mode` for old files, and\nread", "Read")
+    roles.writer = [done(disputes=[f"{GUIDE}:5: Pass --legacy-mode for old files"]), done(mend)]
+    assert checkout.run("update").code == 0

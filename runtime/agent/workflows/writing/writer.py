@@ -1,5 +1,6 @@
 """The writer: one turn on a staged copy, from a brief to edits."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -14,6 +15,7 @@ from docsfab.runtime.agent.workflows.restructuring.relocating import Move
 from docsfab.runtime.agent.workflows.run import Run
 from docsfab.runtime.agent.workflows.writing.staging import Lookup, StagedCopy
 from docsfab.runtime.agent.workflows.writing.writer_tools import WriterTools
+from docsfab.runtime.analysis.pages.anchors import letters_of
 from docsfab.runtime.state.checkout.changes import FileWrite, patch_of
 from docsfab.runtime.system.processes.offload import in_thread
 from docsfab.runtime.system.text.clipping import clip
@@ -87,12 +89,19 @@ async def write(
         tuple(edit for edit in edits if edit.before != edit.after),
         tuple(dict.fromkeys(tools.moves)),
         tools.done.summary if tools.done else reply.text,
-        tools.done.disputes if tools.done else (),
+        tuple(d for d in tools.done.disputes if _gives_a_reason(d, brief)) if tools.done else (),
         tuple(tools.questions),
         tuple(copy.lookups),
         used_tools,
         tools.made_idle_edit,
     )
+
+
+def _gives_a_reason(dispute: str, brief: Brief) -> bool:
+    """A small model fills the list with the findings themselves, and would not mend them."""
+    said = letters_of(re.sub(r"^\S+:\d[\d:]*", "", dispute))
+    known = (*(one.summary for one in brief.findings), *(p.text for p in brief.pages.values()))
+    return not any(said in letters_of(text) for text in known)
 
 
 def lookups_text(run: Run, lookups: Sequence[Lookup]) -> str:
