@@ -48,9 +48,8 @@ def line_ranges(source: PageText) -> Iterator[LineRange]:
 def _is_an_argument(path: Span) -> bool:
     """Of a link's target or of a directive."""
     block = path.block
-    return block.kind == "target" or (
-        block.kind == "directive" and path.text in block.title.split()
-    )
+    addresses = (re.split("[#?]", word.strip("<>"))[0] for word in block.title.split())
+    return block.kind in ("target", "directive") and path.text in (a.rstrip("/") for a in addresses)
 
 
 def _is_in_the_checkout(file: Span) -> bool:

@@ -7,10 +7,10 @@ to a library loses its declarations too, and its pages stay true.
 import posixpath
 
 from docsfab.runtime.analysis.changes.api_diff import Loss
+from docsfab.runtime.analysis.changes.name_meanings import letters_of
 from docsfab.runtime.analysis.code.codebase import Codebase
 from docsfab.runtime.analysis.code.model import Declaration, SourceFile
 from docsfab.runtime.analysis.code.vocabulary import WORD, is_distinctive
-from docsfab.runtime.analysis.pages.blocks import word_set
 from docsfab.runtime.analysis.references.command_lines import COMMON_TOOLS
 from docsfab.runtime.analysis.references.match import Match, is_passed_by_name
 from docsfab.runtime.analysis.references.model import Name
@@ -19,11 +19,6 @@ from docsfab.runtime.analysis.references.resolution import Resolution
 from docsfab.runtime.analysis.rules.rule import RuleContext
 from docsfab.runtime.system.text.patterns import lazy_pattern
 
-# Libraries and the system read variables that start so, whether or not the project does.
-_SHARED_PREFIXES = COMMON_TOOLS | word_set(
-    "all ci clicolor debug editor force github home http https lang lc no otel pager path rust "
-    "shell ssl term tmpdir tz user xdg"
-)
 # A script that is served to browsers is often a copy of another project's.
 _SERVED_SCRIPT = lazy_pattern(r"(?:^|/)(?:assets|static|public|wwwroot)/.*\.js$")
 # When their whole file goes, a library or a generator has often taken these over.
@@ -66,8 +61,10 @@ class LossProof:
                 return self._is_given_to_ours(name) or (is_told and not self._is_tested())
             case "key" if self._is_only_an_instance() and not self._loss.new:
                 return False
-            case "variable" if self._is_shared():
-                return False
+            case "variable" if not (self._loss.new or self._bears_our_name()):
+                # Libraries read `KUBECONFIG` too, so the file must have taken up nothing new.
+                if not is_distinctive(old.name) or self._after.words - self._before.words:
+                    return False
             case "flag" if not old.end:
                 is_ours = name.is_entry or self._runs_ours(name)
                 return is_ours and not self._is_passed_to_a_tool()
@@ -145,13 +142,12 @@ class LossProof:
         """As in a script's line `cargo build --release`."""
         return not COMMON_TOOLS.isdisjoint(self._before.lines[self._old.line - 1].split()[:1])
 
-    def _is_shared(self) -> bool:
-        prefix = self._old.name.partition("_")[0].lower()
-        return prefix in _SHARED_PREFIXES and not self._bears_our_name()
-
     def _bears_our_name(self) -> bool:
-        old = self._old
-        return self._context.resolver.ownership.is_ours(old.name.partition("_")[0], old.path)
+        path, packages = self._old.path, self._context.packages
+        programs = (each.name for each in self._before.declarations if each.kind == "program")
+        own = {*packages.names_of(path), *packages.named("program", path), *programs}
+        letters = letters_of(self._old.name)
+        return any(letters.startswith(letters_of(name)) for name in own)
 
     def _runs_ours(self, name: Name) -> bool:
         return bool(self._context.resolver.ownership.runs_ours(name, self._old, self._base))

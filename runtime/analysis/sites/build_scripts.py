@@ -1,10 +1,12 @@
-"""Tells an absent page that a script copies or generates, before the site's builder runs."""
+"""What scripts and programs do with pages: make one before a build, or read one as their input."""
 
 import re
+from collections.abc import Iterable
 from functools import cached_property
+from itertools import islice
 
 from docsfab.runtime.analysis.sites.tree import FileTree
-from docsfab.runtime.system.files.paths import folders_above, stem_of
+from docsfab.runtime.system.files.paths import folders_above, name_of, stem_of
 from docsfab.runtime.system.text.patterns import lazy_pattern
 
 _SCRIPT = lazy_pattern(
@@ -12,7 +14,10 @@ _SCRIPT = lazy_pattern(
     r"|(?i:(?:^|/)(?:makefile|justfile|rakefile|taskfile\.ya?ml|noxfile\.py|tox\.ini|package\.json"
     r"|\.readthedocs\.ya?ml|\.gitlab-ci\.yml))$|\.(?:sh|gradle|gradle\.kts)$"
 )
-_MOST_SCRIPTS = 300
+_CODE = lazy_pattern(
+    r"(?i)(?:\.(?:[cm]?[jt]s|py|rb|go|rs|sh|toml|ya?ml|json|cmake)|makefile|justfile)$"
+)
+_MOST_FILES = 500
 
 
 class BuildScripts:
@@ -25,12 +30,28 @@ class BuildScripts:
         ending = stem_of(min(absent, key=len)).split("/")[-2:]
         if len(ending) < 2:
             return False
-        return re.search(rf"\b{re.escape('/'.join(ending))}(?![\w-])", self._text) is not None
+        # An address of the published site only reads the page.
+        named = "/".join(ending)
+        words = (
+            (word for word in self._text.split() if named in word) if named in self._text else ()
+        )
+        return any(
+            re.search(rf"\b{re.escape(named)}(?![\w-])", w) and "://" not in w for w in words
+        )
+
+    def may_read(self, path: str) -> bool:
+        """Whether any of the project's code or settings has the page's file name."""
+        return name_of(path) in self._code
 
     @cached_property
     def _text(self) -> str:
-        paths = sorted(filter(_SCRIPT.search, self._tree.files), key=len)[:_MOST_SCRIPTS]
-        contents = self._tree.snapshot.read(paths, self._tree.ceiling).values()
+        return self._read(sorted(filter(_SCRIPT.search, self._tree.files), key=len))
+
+    @cached_property
+    def _code(self) -> str:
+        return self._read(filter(_CODE.search, self._tree.under("")))
+
+    def _read(self, paths: Iterable[str]) -> str:
+        contents = self._tree.snapshot.read(islice(paths, _MOST_FILES), self._tree.ceiling).values()
         texts = (data.decode(errors="replace") for data in contents if isinstance(data, bytes))
-        # An address of the published site only reads the page.
-        return re.sub(r"https?://\S+", "", "\n".join(texts))
+        return "\n".join(texts)

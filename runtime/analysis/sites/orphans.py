@@ -7,6 +7,7 @@ from docsfab.runtime.analysis.findings.model import Finding
 from docsfab.runtime.analysis.pages.file_kinds import is_rendered
 from docsfab.runtime.analysis.pages.page_status import translations
 from docsfab.runtime.analysis.pages.reading import Page
+from docsfab.runtime.analysis.sites.build_scripts import BuildScripts
 from docsfab.runtime.analysis.sites.link_map import LinkMap
 from docsfab.runtime.analysis.sites.site import Site
 from docsfab.runtime.system.files.paths import folder_of, folders_above, joined
@@ -72,7 +73,9 @@ def _unlinked(link_map: LinkMap, pages: list[Page], reached: set[str]) -> Iterat
     ]
     # Where most pages have no link, people browse the folder, or navigation is kept elsewhere.
     if len(loose) * 2 <= len(pages):
-        yield from (_orphan(page, "No other page links to this one.") for page in loose)
+        scripts = BuildScripts(tree)
+        unused = (page for page in loose if not scripts.may_read(page.path))
+        yield from (_orphan(page, "No other page links to this one.") for page in unused)
 
 
 def _orphan(page: Page, summary: str) -> Finding:

@@ -13,6 +13,7 @@ from docsfab.runtime.analysis.sites.tree import FileTree
 from docsfab.runtime.system.files.paths import folders_above, joined, name_of, stem_of
 
 _PAGE_ENDINGS = (".md", ".mdx", ".rst", "/index.md", "/index.mdx", "/README.md", "/_index.md")
+_MOST_PREFIX_WORDS = 2
 UNKNOWN_RULES = Unchecked("where they lead depends on a renderer that is not known")
 
 
@@ -54,7 +55,10 @@ class UnknownSite(GitHubSite):
         return names | {re.sub(r"^[\d-]+|[^\x00-\x7f]", "", name) for name in names}
 
     def has_anchor(self, fragment: str, anchors: set[str], pages: list[Page]) -> bool:
-        return Site.has_anchor(self, fragment, anchors, pages)
+        # A builder may put a prefix before every id, such as `content-`.
+        words = fragment.split("-")
+        endings = ("-".join(words[at:]) for at in range(min(len(words), _MOST_PREFIX_WORDS + 1)))
+        return any(Site.has_anchor(self, ending, anchors, pages) for ending in endings)
 
     def definitions(self, pages: Sequence[Page]) -> set[str] | None:
         return None
