@@ -1,5 +1,6 @@
 """Finds pages that no reader can get to."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
@@ -10,7 +11,7 @@ from docsfab.runtime.analysis.pages.reading import Page
 from docsfab.runtime.analysis.sites.build_scripts import BuildScripts
 from docsfab.runtime.analysis.sites.link_map import LinkMap
 from docsfab.runtime.analysis.sites.site import Site
-from docsfab.runtime.system.files.paths import folder_of, folders_above, joined
+from docsfab.runtime.system.files.paths import folder_of, folders_above, joined, name_of, stem_of
 
 _SEVERAL = 5
 
@@ -74,7 +75,14 @@ def _unlinked(link_map: LinkMap, pages: list[Page], reached: set[str]) -> Iterat
     # Where most pages have no link, people browse the folder, or navigation is kept elsewhere.
     if len(loose) * 2 <= len(pages):
         scripts = BuildScripts(tree)
-        unused = (page for page in loose if not scripts.may_read(page.path))
+        # A link may also give the page's full address, on the forge or on a site built elsewhere.
+        texts = (page.text for page in link_map.pages.values()) if loose else ()
+        addresses = (
+            found for text in texts for found in re.findall(r"https?://[^\s)>#?\"]+", text)
+        )
+        named = {stem_of(name_of(address.rstrip("/"))) for address in addresses}
+        unnamed = (page for page in loose if stem_of(name_of(page.path)) not in named)
+        unused = (page for page in unnamed if not scripts.may_read(page.path))
         yield from (_orphan(page, "No other page links to this one.") for page in unused)
 
 

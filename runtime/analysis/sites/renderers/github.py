@@ -11,6 +11,11 @@ from docsfab.runtime.system.files.paths import folders_above, joined, name_of, s
 
 # Their text goes into an issue or a request, where a relative address starts from another place.
 FORGE_TEMPLATE = re.compile(r"(?i)(issue|pull_request|merge_request|discussion)_templates?\b")
+# The forge itself links to these, or they are not meant for readers.
+_SHOWN_UNASKED = (
+    r"(?i)(^|/)(_|\.|readme|index\.|(agents|claude|contributing|code.of.conduct|security|support"
+    r"|governance|license)\.\w+$)"
+)
 _PLACEHOLDERS = ("url", "link", "...", "\u2026")
 
 
@@ -73,7 +78,7 @@ class GitHubSite(Site):
         return fragment.lower().removeprefix("user-content-") in anchors
 
     def needs_a_link(self, page: Page) -> bool:
-        return not re.search(r"(?i)(^|/)(_|\.|readme|index\.)|(^|/)(AGENTS|CLAUDE)\.md", page.path)
+        return not re.search(_SHOWN_UNASKED, page.path)
 
 
 class AgentInstructions(GitHubSite):
