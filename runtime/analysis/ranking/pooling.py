@@ -18,7 +18,7 @@ _LINES_ALWAYS_ALLOWED = 300
 _LEAST_VALUE = 0.03
 # What a passage gains by naming a declaration that changed in this way.
 _FACT_WEIGHTS = {"lost": 0.5, "new default": 0.5, "new signature": 0.15, "edited": 0.08}
-_MOST_HOLDERS = 300
+_MOST_POSTINGS = 300
 
 
 class OpenTopic(NamedTuple):
@@ -80,7 +80,7 @@ def _values(topic: OpenTopic) -> Iterator[tuple[int, float]]:
 def _naming_facts(topic: OpenTopic, index: PassageIndex) -> Iterator[tuple[int, float]]:
     for fact in topic.facts:
         weight, term = _FACT_WEIGHTS.get(fact.kind.rpartition(" ")[0]), whole(fact.name)
-        if not weight or len(index.postings(term)) > _MOST_HOLDERS:
+        if not weight or len(index.postings(term)) > _MOST_POSTINGS:
             continue
         forms = [fact.name] if is_distinctive(fact.name) else [f"`{fact.name}", f".{fact.name}"]
         strengths = {

@@ -31,14 +31,18 @@ class WordIndex:
                 self._found[name] = [key for key, text in self._texts.items() if name in text]
             else:
                 words = _words(name)
-                self._found[name] = [
-                    key for key, own in self._vocabularies if own.issuperset(words)
-                ]
+                # Most names are in no text, and need not be looked for in each.
+                each = self._vocabularies if self._all_words.issuperset(words) else ()
+                self._found[name] = [key for key, own in each if own.issuperset(words)]
         return self._found[name]
 
     @cached_property
     def _vocabularies(self) -> list[tuple[str, frozenset[bytes]]]:
         return [(key, frozenset(_words(text))) for key, text in self._texts.items()]
+
+    @cached_property
+    def _all_words(self) -> set[bytes]:
+        return set[bytes]().union(*(own for _, own in self._vocabularies))
 
 
 def unescaped(text: str) -> str:
