@@ -37,6 +37,10 @@ class Default(NamedTuple):
     value: Value | None
 
     @property
+    def is_unset(self) -> bool:
+        return self.value is not None and self.value.kind == "nothing"
+
+    @property
     def is_zero(self) -> bool:
         return self.value is not None and self.value.text == "0"
 
@@ -58,14 +62,12 @@ class SettingDefaults:
         return sorted({*self._spellings, *fields, *spellings_of(f"default-{plain}"), f"--{plain}"})
 
     def written_defaults(self, declarations: Iterable[Declaration]) -> list[Default]:
-        """Those that only pass the setting on, or leave it empty, are left out."""
+        """Those that only pass the setting on are left out."""
         found = []
         for each in declarations:
             if each.value and each.kind != "choice" and not self._is_no_default(each):
                 origin = _origin_of(self._code, each)
-                value = literal(origin.value)
-                if not (value and value.kind == "nothing"):
-                    found.append(Default(each, origin, value))
+                found.append(Default(each, origin, literal(origin.value)))
         return found
 
     def implied_defaults(self, declarations: Iterable[Declaration]) -> list[Default]:

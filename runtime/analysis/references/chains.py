@@ -186,7 +186,8 @@ class ChainResolver:
         is_imported = any(self._qualified(found, each) for each in namespaces)
         is_contested = any(self.is_foreign(each, found[0]) for each in namespaces)
         is_offered = any(self._code.exposure(each) != "internal" for each in found)
-        is_sure = is_offered and (is_distinctive(name) or not is_contested)
+        is_one_of_many = len({each.path for each in found if "type" not in each.traits}) > 2
+        is_sure = is_offered and (is_distinctive(name) or not (is_contested or is_one_of_many))
         return Meaning(tuple(found), is_imported and not is_contested) if is_sure else None
 
     def _symbols(self, name: str, near: str) -> list[Declaration]:

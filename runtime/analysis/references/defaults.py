@@ -48,8 +48,9 @@ _CONDITION = (
     r"\b(?:on|in|for|if|when|with|without|unless|except|otherwise|or|times|of|x|per|plus|since"
     r"|until|before|from|as|but|only|under)\b"
 )
+_COUNTED = lazy_pattern(rf"""^[`*_]* (?!{_CONDITION})[a-z]+""")
 _ENDS_WITH_A_REMARK = lazy_pattern(
-    rf"""(?i)[`'"*_]*(?: (?!{_CONDITION})[a-z]+)?(?:\s\((?![^()]*{_CONDITION})[^():`]*\))?[*_]*"""
+    rf"""(?i)[`'"*_]*(?:\s\((?![^()]*{_CONDITION})[^():`]*\))?[*_]*"""
     r"(?:[.)\];]|, (?:so|which|meaning)|,? and (?:can|may|must) be|\\?\s*$|\\\n| \|)"
 )
 _SWITCH = lazy_pattern(
@@ -179,7 +180,8 @@ def _after_cue(cue: Span) -> Iterator[StatedDefault]:
         rest = without_unit(source.text[written.span.end : end])
         is_whole = _ENDS_PLAINLY.match(re.sub(r"""^[`'"]* (?:bytes|is used)\b""", "", rest))
         # "Defaults to 4 on Linux" and "to 4 times the number of cores" give only a part of it.
-        is_unconditional = is_whole or _ENDS_WITH_A_REMARK.match(rest)
+        ends = rest, _COUNTED.sub("", rest) if written.value.kind == "number" else rest
+        is_unconditional = is_whole or any(map(_ENDS_WITH_A_REMARK.match, ends))
         is_explicit = is_plain and is_unconditional and cue.text.lower().startswith("default")
         is_explicit = is_explicit and not re.search(r"\b(?:will|would)\s+$", cue.sentence_before)
         yield from _statement(

@@ -48,10 +48,7 @@ def flag_unknown(context: RuleContext) -> Iterator[Violation]:
             ):
                 fields = {"program": f"`{word}`" if word else "The program", "flag": name.name}
                 evidence = (declaring_line(context.head, proof),)
-                is_proved = not _is_about_old_flags(path) and (
-                    word or not _borrows_flags(context, path)
-                )
-                yield Violation(name.place, evidence, fields, is_proved=bool(is_proved))
+                yield Violation(name.place, evidence, fields, is_proved=_is_proved(context, name))
 
 
 class _Program:
@@ -176,13 +173,13 @@ def _refuting_list(context: RuleContext, name: Name) -> Declaration | None:
     return _known_flag(context, name.siblings, page) if is_alone else None
 
 
-def _is_about_old_flags(page: str) -> bool:
-    return "deprecat" in page.lower()
-
-
-def _borrows_flags(context: RuleContext, near: str) -> bool:
-    words = (*KEEPS_UNKNOWN_FLAGS, *ADDS_A_LIBRARYS_FLAGS)
-    return any(any(context.head.users(word, near)) for word in words)
+def _is_proved(context: RuleContext, name: Name) -> bool:
+    """A flag that the tests use, or one in a list where libraries add some, may well work."""
+    page = name.place.path
+    if "deprecat" in page.lower() or name.name in context.suite_words:
+        return False
+    words = () if name.command else (*KEEPS_UNKNOWN_FLAGS, *ADDS_A_LIBRARYS_FLAGS)
+    return not any(any(context.head.users(word, page)) for word in words)
 
 
 def _parses_flags(context: RuleContext, program: Declaration) -> bool:

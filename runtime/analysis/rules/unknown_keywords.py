@@ -137,4 +137,5 @@ class _Call:
         function = callee.declarations[0]
         evidence = (line_of(self._context.head, function.path, function.line),)
         fields = {"function": called_as(function), "noun": noun, "keyword": word.text}
-        return Violation(self._expression.place_of(word), evidence, fields)
+        is_proved = not self._is_invented(word) or word.text not in self._context.suite_words
+        return Violation(self._expression.place_of(word), evidence, fields, is_proved=is_proved)

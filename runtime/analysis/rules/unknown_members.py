@@ -28,7 +28,10 @@ def invented_members(context: RuleContext) -> Iterator[Violation]:
                         expression.place_of(use.word),
                         line_of(context.head, path, line),
                     )
-                    yield Violation(place, (evidence,), {"fact": f"`{owner}` has no `{name}`"})
+                    fact = {"fact": f"`{owner}` has no `{name}`"}
+                    # Tests that call it show that something, such as a plugin, provides it.
+                    is_proved = found.is_exact or name not in context.suite_words
+                    yield Violation(place, (evidence,), fact, is_proved=is_proved)
 
 
 class _Use(NamedTuple):

@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from docsfab.runtime.analysis.code.defaults import Default, SettingDefaults
 from docsfab.runtime.analysis.code.model import Declaration
+from docsfab.runtime.analysis.code.reading import has_reader
+from docsfab.runtime.analysis.code.roles import role_of
 from docsfab.runtime.analysis.code.values import literal
 from docsfab.runtime.analysis.code.vocabulary import is_distinctive, kebab, spellings_of
 from docsfab.runtime.analysis.references.entries import holds_options
@@ -48,7 +50,8 @@ def default_wrong(context: RuleContext) -> Iterator[Violation]:
                 "stated": stated.value,
             }
             evidence = declaring_line(context.head, refuting.origin, of_value=True)
-            yield Violation(stated.place, (evidence,), fields)
+            is_proved = not _describes_another_folder(context, stated.place.path, refuting)
+            yield Violation(stated.place, (evidence,), fields, is_proved=is_proved)
 
 
 def _refuting(context: RuleContext, stated: StatedDefault, name: Name) -> Default | None:
@@ -61,6 +64,10 @@ def _refuting(context: RuleContext, stated: StatedDefault, name: Name) -> Defaul
     # A table may hold a setting's type or its validator, and no default.
     meant = [each for each in written if each.value or each.declaration.kind != "key"]
     if meant and not _one_other(stated, meant):
+        return None
+    # Each subcommand may have a flag of that name, with a default of its own.
+    commands = {each.owner for each in resolution.declarations if each.kind == "flag"}
+    if len(commands) > len({each.declaration.owner for each in meant}) > 0:
         return None
     is_owned = resolution.match is Match.OWNED
     is_plain = bool(meant) and meant == written and not meant[0].is_zero
@@ -78,10 +85,19 @@ def _refuting(context: RuleContext, stated: StatedDefault, name: Name) -> Defaul
         return None
     if _is_coined(name) and not name.name.startswith("-"):
         settings = related
-    found = _one_other(
-        stated, meant or setting.written_defaults(settings) or setting.implied_defaults(settings)
-    )
+    # A field that starts out empty is filled from another, which holds the default.
+    filled = [each for each in setting.written_defaults(settings) if not each.is_unset]
+    found = _one_other(stated, meant or filled or setting.implied_defaults(settings))
     return None if found and found.is_zero and setting.may_replace_zero(found) else found
+
+
+def _describes_another_folder(context: RuleContext, page: str, default: Default) -> bool:
+    """A page that lies beside code is about that code, and not about a namesake elsewhere."""
+    folder = posixpath.dirname(page)
+    if not folder or default.declaration.path.startswith(f"{folder}/"):
+        return False
+    beside = (path for path in context.head.under(folder) if posixpath.dirname(path) == folder)
+    return any(has_reader(path) and role_of(path) == "product" for path in beside)
 
 
 def _one_other(stated: StatedDefault, defaults: Sequence[Default]) -> Default | None:

@@ -306,3 +306,41 @@ def test_spaces_count_in_indentation_and_in_strings(body, is_same):
 )
 def test_roles(path, role):
     assert role_of(path) == role
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "template <typename T, KILN_ENABLE_IF(sizeof(T) > 2 && !a<T>::b)>\nauto fire(T heat) -> T;",
+        "auto fire(int heat) -> decltype(heat.size(), true);",
+        "int fire(int heat)\n    KILN_ATTRS((warn_unused));",
+        "bool PRINTF_LIKE(1, 2) fire(const char *heat);",
+        "STACK_OF(Pot) *fire(int heat);",
+        "struct Oven { int a; KILN_FIELDS(X) };\nenum : uint8_t { A };\nvoid fire(int heat);",
+        "struct Oven { Oven() : a([b]() { return b; }), c(1) {} };\nvoid fire(int heat);",
+        "bool a =\n#ifdef X\ntrue\n#else\nfalse\n#endif\n;\nvoid fire(int heat);",
+    ],
+)
+def test_a_header_parses_despite_its_macros(header):
+    file = read_source("kiln.hpp", f"{header}\n")
+    assert (file.error_line, file.by_name["fire"][0].parameters[0].name) == (None, "heat")
+
+
+@pytest.mark.parametrize(
+    ("path", "role"),
+    [
+        ("docs/api/openapi.yaml", "product"),
+        ("docs/examples/openapi.yaml", "sample"),
+        ("charts/kiln/ci/big-values.yaml", "tooling"),
+        ("src/kiln/cli/test/__init__.py", "product"),
+        ("tests/cli/test/helpers.py", "test"),
+        ("test.c", "test"),
+    ],
+)
+def test_the_role_of_a_file_in_an_unusual_place(path, role):
+    assert role_of(path) == role
+
+
+def test_thor_spells_an_option_with_dashes():
+    file = read_source("cli.rb", "class A < Thor\n  method_option :max_heat, default: 3\nend\n")
+    assert file.by_name["--max-heat"][0].value == "3"

@@ -132,3 +132,21 @@ def test_a_settings_table_without_its_default_entry_is_no_value(tmp_path):
     source = "const cli = meow({flags: {cleanup: {type: 'boolean', default: true}}});\n"
     page = "- `cleanup` - Removes what is left (`true` by default)."
     check_edit(tmp_path, "cli.js", source, (", default: true", ""), page)
+
+
+@pytest.mark.parametrize(
+    ("path", "source"),
+    [
+        ("lib/shop.rb", "class Shop\n  DEFAULT_MAX_ITEMS = 20\nend\n"),
+        ("shop.hpp", "class Shop {\n  int m_max_items = 20;\n};\n"),
+    ],
+)
+def test_a_default_that_a_constant_or_a_private_field_holds(tmp_path, path, source):
+    page = "`max_items` defaults to «20|30».\n\n`max_carts` defaults to 20.\n"
+    check_edit(tmp_path, path, source, ("20", "30"), page)
+
+
+def test_a_charts_default_despite_a_manifest_that_keeps_the_old_value(tmp_path):
+    files = {"chart/values.yaml": "containerPort: 80\n", "deploy/pod.yaml": "containerPort: 80\n"}
+    page = "| Value | Default |\n| --- | --- |\n| `containerPort` | `«80|90»` |\n"
+    check_page(tmp_path, files, {"chart/values.yaml": ("80", "90")}, page)

@@ -1,5 +1,7 @@
 """What the code refutes whatever changed: for `audit` in any line, for `impact` in a new one."""
 
+from textwrap import dedent
+
 import pytest
 
 from docsfab.runtime.analysis.audit.auditing import audit_checkout
@@ -114,3 +116,96 @@ def test_a_table_of_nothing_but_true_lists_names(repo, last, is_found):
     repo.commit({"index.js": code, "README.md": "`sendMail` defaults to `false`.\n"})
     report = audit_checkout(repo.repository, PageScope.of(repo.path), Limits())
     assert bool(report.findings) == is_found
+
+
+def audited(repo, files):
+    repo.commit(files)
+    report = audit_checkout(repo.repository, PageScope.of(repo.path), Limits())
+    return [each.subject for each in report.findings]
+
+
+GO_SETTINGS = 'package shop\ntype Config struct {\n\tKeepCart bool `yaml:"keep_cart"`\n}\n'
+MAN_PAGE = ".TH SHOP 1\n.SH OPTIONS\n.TP\n\\fB\\-\\-max\\-items\\fR\nThe limit. Default: 9.\n"
+FLAG = 'parser.add_argument("--max-items", default=20)\n'
+
+
+@pytest.mark.parametrize(
+    ("code", "page", "found"),
+    [
+        # Through a constant of another file.
+        (
+            {"a.py": "DEFAULT_LIMIT = 20\n", "b.py": "def fill(max_items=a.DEFAULT_LIMIT): ...\n"},
+            "`max_items` defaults to 9 items (see below).",
+            ["9"],
+        ),
+        # Under another spelling of the name.
+        ({"a.rb": "DEFAULT_MAX_ITEMS = 20\n"}, "- `max_items`: the limit. Default: 9", ["9"]),
+        # A switch that nothing turns on, and one that something does.
+        ({"a.go": GO_SETTINGS}, "`keep_cart` defaults to `true`.", ["true"]),
+        (
+            {"a.go": GO_SETTINGS + "func f() { c.KeepCart = true }\n"},
+            "`keep_cart` defaults to `true`.",
+            [],
+        ),
+        # By the code's own description.
+        (
+            {"a.rs": "struct A {\n/// [default: 20]\n#[arg(long)]\nmax_items: Option<u8>,\n}\n"},
+            "```\n  --max-items <N>\n        The limit\n\n        [default: 9]\n```",
+            ["9"],
+        ),
+        ({"a.py": FLAG}, "```\n  [--max-items=N]  # The limit (default: 9)\n```", ["9"]),
+        (
+            {"variables.tf": 'variable "max_items" {\n  default = 20\n}\n'},
+            "```hcl\n# Defaults to 9.\nmax_items = 3\n```",
+            ["9"],
+        ),
+        # Zero is a default, unless the code replaces it.
+        ({"a.py": "def fill(max_items=0): ...\n"}, "`max_items` defaults to 9.", ["9"]),
+        (
+            {"a.py": "def fill(max_items=0):\n  go(max_items or n)\n"},
+            "`max_items` defaults to 9.",
+            [],
+        ),
+        ({"a.py": FLAG}, "`--max-items` will default to 9.", []),
+        ({"a.py": FLAG}, "`--max-items` defaults to 9 (fallback: `20`).", []),
+        (
+            {"a.py": "def fill(cart_style='wide'): ...\n"},
+            "`cart_style`: the default `slim` look.",
+            [],
+        ),
+    ],
+)
+def test_where_a_default_is_read_from(repo, code, page, found):
+    assert audited(repo, code | {"README.md": f"# Shop\n\n{page}\n"}) == found
+
+
+def test_a_default_in_a_man_page(repo):
+    assert audited(repo, {"a.py": FLAG, "doc/shop.1": MAN_PAGE}) == ["9"]
+
+
+def test_a_page_beside_other_code_is_not_about_a_namesake(repo):
+    files = {"a/a.py": FLAG, "b/b.py": "", "b/README.md": "`--max-items` defaults to 9.\n"}
+    assert audited(repo, files) == []
+
+
+@pytest.mark.parametrize(
+    ("code", "found"),
+    [
+        ("", ["--turbo", "--eager"]),
+        ("parser.parse_known_args()\n", []),
+    ],
+)
+def test_a_subcommand_may_pass_its_flags_on(repo, code, found):
+    page = "`shop --timeout 1 --jobs 2` or `shop sync --turbo --eager`\n"
+    files = {path: dedent(text) for path, text in CODE.items()}
+    files["shop/cli.py"] += code
+    assert audited(repo, files | {"README.md": page}) == found
+
+
+def test_a_program_that_no_manifest_names_is_known_by_its_flags(repo):
+    flags = [f"--{word}-mode" for word in ("fast", "slow", "safe", "loud", "calm")]
+    code = "".join(f'case "{flag}":\n' for flag in flags)
+    page = f"`shop {' '.join(flags)} --turbo` and `other --fast-mode --eager`\n"
+    assert audited(repo, {"shop.c": f"void shop() {{\n{code}}}\n", "README.md": page}) == [
+        "--turbo"
+    ]

@@ -9,7 +9,12 @@ from docsfab.runtime.analysis.code.languages.python import module_name
 from docsfab.runtime.analysis.code.model import Declaration, SourceFile
 from docsfab.runtime.analysis.code.syntax import Node, parse, text_of
 
-_PLAIN_DECORATORS = re.compile(r"@(?:staticmethod|classmethod|[\w.]*(?:overload|contextmanager))\s")
+_PLAIN_DECORATORS = frozenset(
+    (
+        *("staticmethod", "classmethod", "abstractmethod", "overload", "override", "final"),
+        *("contextmanager", "asynccontextmanager", "cache", "lru_cache", "deprecated"),
+    )
+)
 # Their subclasses take their fields, unless they say that they take more.
 _RECORD_BASES = frozenset(("NamedTuple", "TypedDict", "BaseModel", "Struct"))
 _TAKES_MORE = re.compile(
@@ -27,9 +32,12 @@ def accepted_keywords(code: Codebase, callee: Declaration, depth: int = 0) -> Ke
     if callee.parameters is None:
         return None
     file = code.file(callee.path)
-    # A decorator may take arguments of its own.
-    is_wrapped = _PLAIN_DECORATORS.sub("", file.source_of(callee)).lstrip().startswith("@")
-    own = Keywords(frozenset(each.name for each in callee.parameters), not is_wrapped)
+    # A decorator may take arguments of its own. Only the project's own can be searched for them.
+    header = file.code[callee.start : callee.end].partition("def ")[0]
+    wrappers = set(re.findall(r"(?m)^\s*@(?:\w+\.)*(\w+)", header)) - _PLAIN_DECORATORS
+    if not all(code.defining(name, callee.path) for name in wrappers):
+        return None
+    own = Keywords(frozenset(each.name for each in callee.parameters), not wrappers)
     if rest := next((each for each in callee.parameters if "open" in each.traits), None):
         if _is_covered(code, file, callee):
             return own._replace(is_complete=False)
