@@ -90,8 +90,8 @@ class LossProof:
         is_looked_up = old.kind == "symbol" or name.use == "cross-reference"
         if is_looked_up and match is Match.OWNED and after.text:
             return True
-        is_delegated = old.kind in _DELEGATED_KINDS or (old.kind == "key" and name.holders)
-        if is_delegated and not (after.text or self._bears_our_name()):
+        is_delegated = old.kind in _DELEGATED_KINDS or (old.kind == "key" and not name.is_entry)
+        if is_delegated and not after.text:
             return False
         if old.kind == "command" and old.name in after.words:
             return False

@@ -1,0 +1,38 @@
+"""A link is no finding where something that docsfab cannot see may make it work."""
+
+import pytest
+
+MKDOCS = {"mkdocs.yml": "site_name: x\n", "docs/index.md": "[a](changelog.md) [b](gone.md)"}
+
+
+def test_a_page_that_a_script_copies(faults):
+    script = "cp CHANGELOG.md docs/changelog.md\ncurl https://x.test/docs/gone/\n"
+    assert faults(MKDOCS | {"publish.sh": script}) == {("broken-link", "gone.md")}
+
+
+def test_brackets_that_are_text(faults):
+    page = """\
+## send(data[, options][, callback])
+
+[Send](#senddata-options-callback), [GitHub#91] [x][Patch by Ann] and [the guide][guide].
+"""
+    assert faults({"README.md": page}) == {("broken-reference", "guide")}
+
+
+def test_a_prefix_that_an_unknown_builder_gives_its_ids(faults):
+    page = "---\ntitle: A\n---\n## Sorts\n\n[a](#content-sorts) [b](#filters)\n"
+    assert faults({"docs/a.md": page}) == {("broken-anchor", "#filters")}
+
+
+@pytest.mark.parametrize(
+    ("name", "files", "is_orphan"),
+    [
+        ("loose", {}, True),
+        ("Contributing", {}, False),
+        ("template", {"src/main.rs": 'include_str!("../docs/template.md");'}, False),
+        ("loose", {"NEWS.md": "[a](https://x.test/docs/loose/)"}, False),
+    ],
+)
+def test_an_orphan_that_something_else_leads_to(faults, name, files, is_orphan):
+    pages = {"README.md": "[a](docs/a.md)", "docs/a.md": "A", f"docs/{name}.md": "B"}
+    assert (("orphan-page", f"docs/{name}.md") in faults(pages | files)) == is_orphan
