@@ -10,6 +10,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Iterator, KeysView, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
+from pathlib import Path
 from typing import Protocol
 
 from docsfab.runtime.system.credentials.names import is_credential_file
@@ -214,14 +215,18 @@ def _read_files(
 
 
 def _read_file(name: str, ceiling: int) -> bytes | Unread:
-    """pathlib and a buffer would cost more than the read of a small file."""
+    """A file object would cost more than the read of a small file."""
     try:
         facts = os.lstat(name)
         if not stat.S_ISREG(facts.st_mode):
             return NOT_A_FILE
         if facts.st_size > ceiling:
             return too_large(ceiling)
-        with open(name, "rb", buffering=0) as file:
-            return file.readall()
+        descriptor = os.open(name, os.O_RDONLY)
+        try:
+            data = os.read(descriptor, facts.st_size + 1)
+        finally:
+            os.close(descriptor)
+        return data if len(data) == facts.st_size else Path(name).read_bytes()
     except OSError as error:
         return Unread(f"it cannot be read: {error.strerror}")
