@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from itertools import islice
 from typing import NamedTuple
 
 from docsfab.runtime.analysis.code.codebase import Codebase
@@ -22,9 +21,8 @@ _DESCRIBED = lazy_pattern(
 )
 # Code that makes a value true without that word.
 _MAKES_TRUE = r"(?i)true|[!=]==? ?(?:false|undefined|null|nil)\b|default|\bnegat"
-_TESTS_FOR_ZERO = r"\|\| *[^\s0]|\bor [^\s0]"
+_TESTS_FOR_ZERO = r"(?:\|\||\?\?) *[^\s0]|\bor [^\s0]"
 _MOST_STEPS = 3
-_MOST_FILES = 40
 _LINES_AFTER = 3
 _LONGEST_PASSAGE = 600
 
@@ -70,6 +68,12 @@ class SettingDefaults:
                 found.append(Default(each, origin, literal(origin.value)))
         return found
 
+    def is_from_a_comment(self, default: Default) -> bool:
+        """As a type's `@default` is, which may have fallen behind the code."""
+        origin = default.origin
+        source = self._code.file(origin.path).source_of(origin)
+        return origin.kind == "member" and (origin.value or "") not in source
+
     def implied_defaults(self, declarations: Iterable[Declaration]) -> list[Default]:
         """What its help text or comment gives, or else `false` for a plain switch."""
         described, switches = list[Default](), []
@@ -96,7 +100,10 @@ class SettingDefaults:
             written, reach = _MAKES_TRUE if value.text.lower() == "true" else "(?i)false", 1
         else:
             written, reach = rf"(?<![\w.]){re.escape(value.text)}(?:000|_000)?(?!\d)", _LINES_AFTER
-        return any(re.search(written, text) for text in self._passages(reach))
+        return any(
+            re.search(written, text) or any(value.means(each) for each in _products_in(text))
+            for text in self._passages(reach)
+        )
 
     def may_replace_zero(self, default: Default) -> bool:
         """Whether zero may stand for a value that is worked out later, or that a library picks."""
@@ -107,8 +114,7 @@ class SettingDefaults:
 
     def _passages(self, reach: int) -> Iterator[str]:
         for spelling in self._names:
-            paths = islice(self._code.mentions(spelling, self._near), _MOST_FILES)
-            for text in self._code.texts(paths):
+            for text in self._code.texts(self._code.mentions(spelling, self._near)):
                 yield from (_passage(text, at, reach) for at in occurrences(text, spelling))
 
     def _is_no_default(self, declaration: Declaration) -> bool:
@@ -172,3 +178,8 @@ def _passage(text: str, at: int, lines: int) -> str:
     is_open = below[0].rstrip().endswith(("{", "(", "=", ":", "?", "|"))
     attribute = above if above.lstrip().startswith(("#[", "@", "[")) else ""
     return attribute + "\n".join(below[: lines + _LINES_AFTER * is_open])
+
+
+def _products_in(text: str) -> Iterator[Value]:
+    """Such as `128 * 1024`."""
+    return filter(None, map(literal, re.findall(r"\d++(?: ?\* ?\d++)++", text)))

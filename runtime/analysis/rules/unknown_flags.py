@@ -10,6 +10,7 @@ from docsfab.runtime.analysis.code.idioms.flags import (
     KEEPS_UNKNOWN_FLAGS,
 )
 from docsfab.runtime.analysis.code.model import Declaration
+from docsfab.runtime.analysis.pages.blocks import word_set
 from docsfab.runtime.analysis.references.command_lines import COMMON_TOOLS
 from docsfab.runtime.analysis.references.model import Name
 from docsfab.runtime.analysis.rules.evidence import declaring_line
@@ -28,6 +29,7 @@ _SHARE_OF_A_NAMED_PROGRAM = 0.5
 _SHARE_THAT_PROVES = 0.8
 _PARSES_ARGUMENTS = r"(?i)cli|cmd|command|main|program|bin/|arg|option|flag"
 _MOST_FILES = 12
+_OF_ANOTHERS_FLAG = word_set("custom plugin plugins hypothetical imagine suppose proposed")
 _LISTS_TOOLS_FLAGS = r"(?i)agents|claude|contribut|develop|hacking|test"
 
 
@@ -66,7 +68,9 @@ class _Program:
 
     def refuting(self, name: Name) -> Declaration | None:
         """What shows that the flag is given to our program, if the code lacks it."""
-        if "--" in name.command or not (self._named or self._may_be_unnamed):
+        # In `--args=--force`, the second is a value.
+        is_passed_on = "--" in name.command or name.command[-1].endswith("=")
+        if is_passed_on or not (self._named or self._may_be_unnamed):
             return None
         near = next((each.path for each in self._named.values()), name.place.path)
         if not _lacks(self._context, name.name, near) or not self._proof:
@@ -176,7 +180,10 @@ def _refuting_list(context: RuleContext, name: Name) -> Declaration | None:
 def _is_proved(context: RuleContext, name: Name) -> bool:
     """A flag that the tests use, or one in a list where libraries add some, may well work."""
     page = name.place.path
-    if "deprecat" in page.lower() or name.name in context.suite_words:
+    is_imagined = not name.in_example and not _OF_ANOTHERS_FLAG.isdisjoint(
+        map(str.lower, name.words)
+    )
+    if is_imagined or "deprecat" in page.lower() or name.name in context.suite_words:
         return False
     words = () if name.command else (*KEEPS_UNKNOWN_FLAGS, *ADDS_A_LIBRARYS_FLAGS)
     return not any(any(context.head.users(word, page)) for word in words)

@@ -71,6 +71,7 @@ def _refuting(context: RuleContext, stated: StatedDefault, name: Name) -> Defaul
         return None
     is_owned = resolution.match is Match.OWNED
     is_plain = bool(meant) and meant == written and not meant[0].is_zero
+    is_plain = is_plain and not all(map(setting.is_from_a_comment, meant))
     if is_plain and is_owned:
         return meant[0]
     # Any weaker proof rests on the stated value's absence from the code around the name.

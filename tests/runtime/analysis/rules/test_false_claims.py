@@ -83,6 +83,7 @@ def test_a_false_claim(tmp_path, text, code, subject):
         "`pip install --upgrade shop`, `shop --help`, `shop --no-color` and `shop --your-flag`",
         "`shop sync -- --verbose`, `shop run tests --verbose` and `shop plugin --verbose`",
         "`shop --timeout 3 | grep --count a`",
+        "`shop --color=--force`. A plugin may add a flag, as in `shop --log-output a`.",
         "The old `shop --dry-run` is gone.",
         "`--timeout` defaults to 30. `--delay-ms` defaults to 2 seconds. `--jobs` defaults to 4.",
         "`--timeout` defaults to 45 on Windows. The default port is 80.",
