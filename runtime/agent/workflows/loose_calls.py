@@ -14,7 +14,6 @@ _OTHER_NAMES = {
     "old_text": ("old", "old_string", "old_str"),
     "new_text": ("new", "new_string", "new_str"),
 }
-_BLOCK = re.compile(r"(?ms)^(```\w*|<tool_call>)\s*$(.*?)^(?:```|</tool_call>)")
 _AROUND_CALLS = re.compile(r"```\w*|</?(?:tool_call|tools?|function_call)>|[\s,\[\]]")
 
 
@@ -28,12 +27,7 @@ def with_plain_calls(reply: ModelReply, tools: Sequence[ToolDefinition]) -> Mode
 
 
 def _written_calls(text: str) -> tuple[ToolCall, ...]:
-    """Those that stand by themselves or in a block. Within a sentence, a call is a quotation."""
-    blocks = (found[2] for found in _BLOCK.finditer(text))
-    return _only_calls(text) or tuple(call for block in blocks for call in _only_calls(block))
-
-
-def _only_calls(text: str) -> tuple[ToolCall, ...]:
+    """Only if the text is nothing else: amid prose, a call may be a quotation."""
     decoder, calls, at = json.JSONDecoder(strict=False), [], 0
     while at < len(text):
         if filler := _AROUND_CALLS.match(text, at):

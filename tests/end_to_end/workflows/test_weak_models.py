@@ -17,7 +17,6 @@ WRITTEN = json.dumps({"name": "edit", "arguments": RAISES})
     [
         f"<tool_call>\n{WRITTEN}\n</tool_call>",
         f'```json\n[{WRITTEN}, {{"name": "done"}}]\n```',
-        f"Here is the edit:\n\n```json\n{WRITTEN}\n```\n\nThat is all.",
         done(call("edit", file_path=GUIDE, old_string="returns nothing", new_string="raises")),
         done(edit("guide.md", "returns\nnothing", "raises")),
     ],
@@ -100,3 +99,12 @@ def test_a_dispute_that_only_repeats_the_page_is_none(checkout, roles):
     mend = edit(GUIDE, "Pass `--legacy-mode` for old files, and\nread", "Read")
     roles.writer = [done(disputes=[f"{GUIDE}:5: Pass --legacy-mode for old files"]), done(mend)]
     assert checkout.run("update").code == 0
+
+
+@pytest.mark.parametrize(("more", "code"), [([], 0), ([edit(GUIDE, "quickly", "slowly")], 3)])
+def test_a_finding_is_evidence_for_the_edit_of_its_own_line_only(checkout, roles, more, code):
+    checkout.remove_flag()
+    roles.writer = done(edit(GUIDE, "Pass `--legacy-mode` for old files, and\nread", "Read"), *more)
+    roles.verifier = {"problems": [], "checked": [{"evidence": "The page is now right."}]}
+    outcome = checkout.run("update")
+    assert (outcome.code, bool(outcome.product["changedFiles"])) == (code, not more)

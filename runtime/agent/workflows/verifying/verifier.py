@@ -11,6 +11,7 @@ from docsfab.runtime.agent.workflows.gathering.excerpts import FileVersion
 from docsfab.runtime.agent.workflows.gathering.narrowing import names_in, narrowed
 from docsfab.runtime.agent.workflows.gathering.stale_uses import words_in_code
 from docsfab.runtime.agent.workflows.gathering.text_search import names_a_subject
+from docsfab.runtime.agent.workflows.line_spans import changed_spans, lines_of
 from docsfab.runtime.agent.workflows.model_turns import TopicFailed, ask_once, take_turn
 from docsfab.runtime.agent.workflows.prompts import brief_text
 from docsfab.runtime.agent.workflows.prompts.instructions import (
@@ -87,6 +88,8 @@ async def verify(
     def read(reply: str) -> Verdict:
         citable = _citable(run, whole, texts, before, [*lookups, *copy.lookups])
         verdict = read_verdict(reply, replace(citable, shown=spans))
+        if not verdict.checked:
+            verdict = replace(verdict, checked=_proof_by_findings(whole, texts, before))
         # An edit stays only if something in the verdict bears it out.
         if all(before and one.is_unfounded for one in verdict.problems):
             _require_proof(run, whole, citable, verdict)
@@ -104,6 +107,22 @@ async def verify(
         return replace(verdict, is_second_try=True)
     except UnusableVerdict as fault:
         raise TopicFailed(f"its reply was not usable ({fault})") from None
+
+
+def _proof_by_findings(
+    brief: Brief, texts: Mapping[str, str], before: Mapping[str, str]
+) -> tuple[Citation, ...]:
+    """Where every edit is on a line with a finding, the host has the evidence for it already."""
+    findings = {(one.path, one.passage.strip()): one for one in brief.findings if one.evidence}
+    proofs = []
+    for path, old in before.items():
+        lines = lines_of(old)
+        for span in changed_spans(texts[path], old):
+            own = (findings.get((path, lines[number - 1].strip())) for number in span)
+            if not (finding := next(filter(None, own), None)):
+                return ()
+            proofs.append(Citation(path, finding.line, evidence=finding.evidence[:1]))
+    return tuple(proofs)
 
 
 def _require_proof(run: Run, brief: Brief, citable: Citable, verdict: Verdict) -> None:

@@ -99,7 +99,7 @@ async def write(
 
 def _gives_a_reason(dispute: str, brief: Brief) -> bool:
     """A small model fills the list with the findings themselves, and would not mend them."""
-    said = letters_of(re.sub(r"^\S+:\d[\d:]*", "", dispute))
+    said = letters_of(re.sub(r"^\S+:\d[\d:]*( The (line|entry):)?", "", dispute))
     known = (*(one.summary for one in brief.findings), *(p.text for p in brief.pages.values()))
     return not any(said in letters_of(text) for text in known)
 
