@@ -29,7 +29,7 @@ from docsfab.runtime.system.text.word_search import WordIndex, has_word, occurre
 # A search covers the widest folder around its start that has no more files than this, so that
 # its cost does not grow with a very large repository.
 _NEIGHBOURHOOD_FILES = 8_000
-_FILES_PARSED_FOR_A_NAME = 12
+FILES_PARSED_FOR_A_NAME = 12
 _MOST_DEFINITIONS = 30
 # What follows a name that is being declared, and what comes before one.
 _DECLARES = lazy_pattern(
@@ -209,7 +209,7 @@ class Codebase:
             for path, text in others.items()
             if path not in defining and any(_declares(text, each) for each in spellings)
         )
-        return list(paths), list(islice(chain(defining, declaring), _FILES_PARSED_FOR_A_NAME))
+        return list(paths), list(islice(chain(defining, declaring), FILES_PARSED_FOR_A_NAME))
 
     def _holding(self, name: str, near: str) -> list[str]:
         start = posixpath.dirname(near)

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from itertools import islice
 from typing import NamedTuple
 
-from docsfab.runtime.analysis.code.codebase import Codebase
+from docsfab.runtime.analysis.code.codebase import FILES_PARSED_FOR_A_NAME, Codebase
 from docsfab.runtime.analysis.code.model import Declaration
 from docsfab.runtime.analysis.code.values import Value, literal
 from docsfab.runtime.analysis.code.vocabulary import kebab, spellings_of
@@ -59,6 +60,12 @@ class SettingDefaults:
         fields = (form.format(plain.replace("-", "_")) for form in ("_{}", "m_{}", "{}_"))
         return sorted({*self._spellings, *fields, *spellings_of(f"default-{plain}"), f"--{plain}"})
 
+    @property
+    def is_common(self) -> bool:
+        """Whether so many files have the word that some of its declarations may go unread."""
+        paths = self._code.mentions(self._name.lstrip("-"), self._near)
+        return any(islice(paths, FILES_PARSED_FOR_A_NAME, None))
+
     def written_defaults(self, declarations: Iterable[Declaration]) -> list[Default]:
         """Those that only pass the setting on are left out."""
         found = []
@@ -99,7 +106,10 @@ class SettingDefaults:
         if value.kind == "truth":
             written, reach = _MAKES_TRUE if value.text.lower() == "true" else "(?i)false", 1
         else:
-            written, reach = rf"(?<![\w.]){re.escape(value.text)}(?:000|_000)?(?!\d)", _LINES_AFTER
+            written, reach = (
+                rf"(?i)(?<![\w.]){re.escape(value.text)}(?:000|_000)?(?!\d)",
+                _LINES_AFTER,
+            )
         return any(
             re.search(written, text) or any(value.means(each) for each in _products_in(text))
             for text in self._passages(reach)

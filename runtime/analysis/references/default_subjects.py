@@ -17,7 +17,9 @@ _ENTRY_NAME = lazy_pattern(
     r"(?:(?:\.\. [\w:]+::|:param(?: [^\s:]+)?) )?(?:[\w$]+\.)*([\w$](?:\\?[\w$-])*)"
 )
 # Between a name and the word "default" that has it as its subject.
-_LEADS_TO_THE_CUE = lazy_pattern(r"(?i)(?:'s| option| flag| setting|,? which| is| also)* ?\(?")
+_LEADS_TO_THE_CUE = lazy_pattern(
+    r"(?i)(?:'s| option| flag| setting| argument| parameter|,? which| is| also)* ?\(?"
+)
 _JOINS_NAMES = lazy_pattern(r",? (?:and|or) |, | ?/ ?")
 _KEY = lazy_pattern(r"""\s*(?:\w+\.)*["']?([\w-]+)["']?\??\s*[:=]""")
 _LINES_OF_A_COMMENT = 6

@@ -51,7 +51,9 @@ _CONDITION = (
 _COUNTED = lazy_pattern(rf"""^[`*_]* (?!{_CONDITION})[a-z]+""")
 _ENDS_WITH_A_REMARK = lazy_pattern(
     rf"""(?i)[`'"*_]*(?:\s\((?![^()]*{_CONDITION})[^():`]*\))?[*_]*"""
-    r"(?:[.)\];]|, (?:so|which|meaning)|,? and (?:can|may|must) be|\\?\s*$|\\\n| \|)"
+    r"(?:[.)\];]|,? which|, (?:so|meaning|set|i\.e\.)"
+    r"|,? (?:and|but)(?: this| it)? (?:can|may|must) be"
+    r"|\\?\s*$|\\\n| \|)"
 )
 _SWITCH = lazy_pattern(
     r"(?i)\b(?P<true>(?<!not )(?:enabled|on|active) by default"

@@ -66,16 +66,19 @@ def _refuting(context: RuleContext, stated: StatedDefault, name: Name) -> Defaul
     if meant and not _one_other(stated, meant):
         return None
     # Each subcommand may have a flag of that name, with a default of its own.
-    commands = {each.owner for each in resolution.declarations if each.kind == "flag"}
-    if len(commands) > len({each.declaration.owner for each in meant}) > 0:
+    flags = [each for each in resolution.declarations if each.kind == "flag"]
+    if any(each.value for each in flags) and not all(each.value for each in flags):
         return None
-    is_owned = resolution.match is Match.OWNED
+    # The name `justify` does not tell the function `justify` as the owner of that parameter.
+    is_circular = any(each.declaration.owner.rpartition(".")[2] == name.name for each in meant)
+    is_owned = resolution.match is Match.OWNED and not is_circular
     is_plain = bool(meant) and meant == written and not meant[0].is_zero
     is_plain = is_plain and not all(map(setting.is_from_a_comment, meant))
     if is_plain and is_owned:
         return meant[0]
     # Any weaker proof rests on the stated value's absence from the code around the name.
-    if not (is_plain and is_distinctive(name.name)) and setting.is_written_near(stated.value):
+    is_plain = is_plain and is_distinctive(name.name) and not setting.is_common
+    if not is_plain and setting.is_written_near(stated.value):
         return None
     # A default may also be filled in further on, under the same name.
     related = [each for each in setting.declarations if context.concerns(name, each.path)]

@@ -139,6 +139,16 @@ FLAG = 'parser.add_argument("--max-items", default=20)\n'
             "`max_items` defaults to 9 items (see below).",
             ["9"],
         ),
+        (
+            {"a.py": 'SETTINGS = (Setting("max_items", 20, "The limit"),)\n'},
+            "The `max_items` argument defaults to 9, but this can be changed.",
+            ["9"],
+        ),
+        (
+            {"a.py": FLAG, "b.py": 'other.add_argument("--max-items")\n'},
+            "`--max-items` defaults to 9.",
+            [],
+        ),
         # Under another spelling of the name.
         ({"a.rb": "DEFAULT_MAX_ITEMS = 20\n"}, "- `max_items`: the limit. Default: 9", ["9"]),
         # A switch that nothing turns on, and one that something does.

@@ -25,7 +25,7 @@ _FLAG_MAKERS = r"\w*(?:[Oo]ption|[Aa]rgument|[Ff]lag|_arg|_opt)\w*"
 # Each choice starts with a fixed letter, which lets a search skip ahead.
 _LOOKUPS = (
     r"get(?:attr|int|bool|boolean|float|list|_?env\w{0,30}|_setting)?|pop|setdefault|env\w{0,30}|addini"
-    r"|define|setting|_(?:get_)?setting"
+    r"|define|setting|Setting|_(?:get_)?setting"
 )
 _SETTINGS = re.compile(r"(?i)conf|cfg|setting|opt|kwargs|params|prefs|section|meta|parser")
 _CLEO = FlagAdapter("cleo", r"(?<![.\w])option", short=1)
