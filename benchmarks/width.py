@@ -29,12 +29,13 @@ from docsfab.runtime.system.settings.root import Root
 from support.command import DOCSFAB
 from support.model_server import ModelServer, call, say
 from support.ssh import Server
-from support.workflow_model import Roles, done
+from support.workflow_model import Roles, done, edit
 
 PLAIN_COMMANDS = [
     "impact",
     "impact --base HEAD~ --head HEAD",
     "impact --staged",
+    "impact --fix",
     "impact --format brief",
     "audit",
     "ci --deliver none",
@@ -53,7 +54,8 @@ PLAIN_COMMANDS = [
 ]
 WRITERS = {
     "run create --instruction Describe": call("write", path="docs/use.md", content="# Use\n"),
-    "run restructure --instruction Move": call("move", path="docs/p2.md", new_path="docs/a/p.md"),
+    "run restructure --instruction Move": call("move", path="docs/p0.md", new_path="docs/a/p.md"),
+    "run update": edit("docs/big.md", "`old_name()`", "`new_name()`"),
 }
 # For each, what ends its output.
 SLASH_COMMANDS = {
@@ -122,13 +124,11 @@ def commands(checkout, model, size):
         model.default.writer = done()
         assert json.loads(outputs[-1])["product"]["changedFiles"], outputs[-1]
         yield took
-    yield timed("run update --json", "run update")
     run = json.loads(outputs[-1])["execution"]["runId"]
     yield timed(f"runs show {run}", "runs show")
-    for command, title in (f"runs apply {run}", "runs apply"), ("impact --fix", ""):
-        yield timed(command, title)
-        assert checkout.git("status", "--porcelain", "docs/big.md"), outputs[-1]
-        checkout.git("switch", "--discard-changes", "main")
+    yield timed(f"runs apply {run}", "runs apply")
+    assert checkout.git("status", "--porcelain", "docs/big.md"), outputs[-1]
+    checkout.git("switch", "--discard-changes", "main")
 
 
 def session(checkout, model, size):
@@ -190,7 +190,7 @@ def serve(checkout, model, size):
 def main():
     parts = {part.__name__: part for part in (commands, session, mcp, serve)}
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("--files", type=int, default=10_000, help="in the usual input")
+    parser.add_argument("--files", type=int, default=10_000, help="in the usual input; 100 or more")
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     arguments = parser.parse_args()
     untimed = COMMANDS.keys() - {line.split()[0] for line in PLAIN_COMMANDS} - OTHER_COMMANDS
