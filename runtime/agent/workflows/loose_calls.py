@@ -14,6 +14,7 @@ _OTHER_NAMES = {
     "old_text": ("old", "old_string", "old_str"),
     "new_text": ("new", "new_string", "new_str"),
 }
+_FENCED = re.compile(r"(?ms)^```\w*$(.*?)^```")
 _AROUND_CALLS = re.compile(r"```\w*|</?(?:tool_call|tools?|function_call)>|[\s,\[\]]")
 
 
@@ -27,7 +28,12 @@ def with_plain_calls(reply: ModelReply, tools: Sequence[ToolDefinition]) -> Mode
 
 
 def _written_calls(text: str) -> tuple[ToolCall, ...]:
-    """Only if the text is nothing else: amid prose, a call may be a quotation."""
+    """Amid prose a call may be a quotation, so there only `done`, which changes nothing, counts."""
+    fenced = _only_calls("".join(_FENCED.findall(text)))
+    return _only_calls(text) or (fenced if [call.name for call in fenced] == ["done"] else ())
+
+
+def _only_calls(text: str) -> tuple[ToolCall, ...]:
     decoder, calls, at = json.JSONDecoder(strict=False), [], 0
     while at < len(text):
         if filler := _AROUND_CALLS.match(text, at):

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from support.model_server import call, say
+from support.model_server import Events, call, say
 from support.workflow_model import clears, done, edit, objects
 
 GUIDE = "docs/guide.md"
@@ -108,3 +108,20 @@ def test_a_finding_is_evidence_for_the_edit_of_its_own_line_only(checkout, roles
     roles.verifier = {"problems": [], "checked": [{"evidence": "The page is now right."}]}
     outcome = checkout.run("update")
     assert (outcome.code, bool(outcome.product["changedFiles"])) == (code, not more)
+
+
+ENDLESS = {"choices": [{"delta": {"content": "It is right. " * 99}, "finish_reason": "length"}]}
+
+
+@pytest.mark.parametrize(
+    ("reply", "code", "order"),
+    [
+        ('It is right.\n\n```json\n{"name": "done"}\n```', 0, ["writer", "verifier"]),
+        (Events([ENDLESS, "[DONE]"]), 3, ["writer"]),
+    ],
+)
+def test_a_proved_fix_outlasts_a_writer_that_chatters(checkout, roles, reply, code, order):
+    checkout.rename_flag()
+    roles.writer = reply
+    assert (checkout.run("update", "--allow-write").code, roles.order) == (code, order)
+    assert "--quick" in checkout.read(GUIDE)
