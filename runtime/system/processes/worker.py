@@ -6,9 +6,9 @@ Loading the engines takes longer than most calls do, so one worker is kept for t
 import gc
 import os
 import pickle
-import resource
 import subprocess
 import sys
+import time
 from collections import deque
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
@@ -20,8 +20,8 @@ from docsfab.runtime.system.refusal import Refusal, as_refusal
 P = ParamSpec("P")
 R = TypeVar("R")
 
-# A worker that has needed more than this ends, since Python gives little memory back.
-_MOST_KEPT_BYTES = 150_000_000
+# A longer call has taken memory that Python would not give back, and dwarfs a new worker's start.
+_LONG_CALL_SECONDS = 3
 
 
 class _Worker(NamedTuple):
@@ -36,18 +36,19 @@ _idle = deque[_Worker]()
 
 def call_in_worker(work: Callable[P, R], *args: P.args, **kwargs: P.kwargs) -> R:
     request, worker = pickle.dumps((work, args, kwargs)), _idle_worker() or _new_worker()
-    child, goes_on = worker.child, False
+    child, started, is_kept = worker.child, time.monotonic(), False
     assert child.stdin and child.stdout
     try:
         with children.borrowed(child):
             child.stdin.write(request)
             child.stdin.flush()
-            outcome, goes_on = pickle.load(child.stdout)
+            outcome = pickle.load(child.stdout)
+        is_kept = not _idle and time.monotonic() - started < _LONG_CALL_SECONDS
     except (BrokenPipeError, EOFError, pickle.UnpicklingError):
         worker.supervision.close()
         raise worker_failed(f"with status {child.returncode}") from None
     finally:
-        if goes_on and not _idle:
+        if is_kept:
             _idle.append(worker)
         else:
             worker.supervision.close()
@@ -78,25 +79,22 @@ def _new_worker() -> _Worker:
     return _Worker(child, children.environment(), supervision)
 
 
-def _answer() -> bool:
-    """Answers one call, and says whether it will take another."""
+def _answer() -> None:
     work, args, kwargs = pickle.load(sys.stdin.buffer)
     try:
         outcome = work(*args, **kwargs)
     except Exception as error:
         outcome = as_refusal(error)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    goes_on = peak * (1 if sys.platform == "darwin" else 1_024) < _MOST_KEPT_BYTES
-    pickle.dump((outcome, goes_on), sys.stdout.buffer)
+    pickle.dump(outcome, sys.stdout.buffer)
     sys.stdout.flush()
-    return goes_on
 
 
 def main() -> None:
     # Parsing makes many objects and little garbage.
     gc.set_threshold(500_000)
     with suppress(EOFError):
-        while _answer():
+        while True:
+            _answer()
             gc.collect()
     # Freeing each object would only delay the exit.
     os._exit(0)

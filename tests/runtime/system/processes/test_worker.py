@@ -3,9 +3,15 @@ import signal
 
 import pytest
 
+from docsfab.runtime.system.processes import worker
 from docsfab.runtime.system.processes.background import in_background
 from docsfab.runtime.system.processes.worker import call_in_worker
 from docsfab.runtime.system.refusal import Refusal
+
+
+@pytest.fixture(autouse=True)
+def no_call_is_long(monkeypatch):
+    monkeypatch.setattr(worker, "_LONG_CALL_SECONDS", float("inf"))
 
 
 def test_a_worker_outlives_the_work_that_called_it_and_takes_the_next_call():
@@ -30,7 +36,7 @@ def test_a_worker_has_the_present_environment(monkeypatch):
         assert call_in_worker(os.getenv, "COLOUR") == value
 
 
-def test_a_worker_that_has_needed_much_memory_ends():
-    first = call_in_worker(os.getpid)
-    call_in_worker(exec, "b'x' * 200_000_000", {})
-    assert call_in_worker(os.getpid) != first
+def test_a_worker_ends_after_a_long_call(monkeypatch):
+    monkeypatch.setattr(worker, "_LONG_CALL_SECONDS", 0)
+    with pytest.raises(ProcessLookupError):
+        os.kill(call_in_worker(os.getpid), 0)
