@@ -3,6 +3,7 @@
 In each example, `«name»` must be reported and nothing else.
 """
 
+import random
 import re
 from textwrap import dedent
 
@@ -10,6 +11,8 @@ import pytest
 
 from docsfab.runtime.analysis.audit.auditing import audit_checkout
 from docsfab.runtime.analysis.audit.drafts import check_drafts
+from docsfab.runtime.analysis.code.examples.reading import Example
+from docsfab.runtime.analysis.code.registry import example_language
 from docsfab.runtime.analysis.pages.scope import PageScope
 from docsfab.runtime.system.git.snapshots import CommitSnapshot
 from docsfab.runtime.system.settings.limits import Limits
@@ -354,3 +357,24 @@ def test_audit_impact_and_drafts_refute_the_same(tmp_path, label):
 
     before = CommitSnapshot(repository, repository.resolve("HEAD"))
     assert places(check_drafts(before, {"README.md": page}, scope, Limits()).introduced) == marked
+
+
+def test_other_line_ends_give_the_same_findings(repo):
+    code, example = PROJECTS["python"]
+    page, marked = page_of("pycon", example)
+    files = {path: dedent(text) for path, text in code.items()}
+    repo.commit(files | {"README.md": page.replace("\n", "\r\n")})
+    report = audit_checkout(repo.repository, PageScope.of(repo.path), Limits())
+    assert places(report.findings) == marked
+
+
+@pytest.mark.parametrize("label", sorted(set(PROJECTS) - {"hcl", "yaml"}))
+def test_a_garbled_example_gives_only_names_that_stand_where_it_says(label):
+    chance, whole = random.Random(1), dedent(PROJECTS[label][1])
+    for _ in range(25):
+        start, end = sorted(chance.sample(range(len(whole)), 2))
+        text = whole[:start] + chance.choice(["", "(", "é", '"', "..."]) + whole[end:]
+        example = Example(example_language(label, text), text, 0)
+        steps = [step for chain in example.chains for step in chain if step.name]
+        assert all(text.startswith(step.name, step.at) for step in steps)
+        assert all(each.at <= len(text) for each in (*example.imports, *example.variables))
