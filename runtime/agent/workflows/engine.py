@@ -40,6 +40,7 @@ from docsfab.runtime.system.processes.offload import in_thread
 from docsfab.runtime.system.refusal import Refusal, as_refusal
 from docsfab.runtime.system.settings.model import MODEL_REQUIRED
 from docsfab.runtime.system.text.encoding import to_bytes
+from docsfab.runtime.system.validation import validator_of
 
 _MOST_QUESTIONS = 5
 
@@ -60,11 +61,9 @@ async def run_workflow(
 
 def stored_request(record: RunRecord) -> RunRequest:
     """The request of a run that waits for answers."""
-    from pydantic import TypeAdapter
-
     _require_waiting(record)
     try:
-        return TypeAdapter(RunRequest).validate_python(record.details.get("request"))
+        return validator_of(RunRequest).validate_python(record.details.get("request"))
     except ValueError:
         message = f"The request in the record of {record.id} cannot be validated."
         raise Refusal(RECORD_DAMAGED, message, "Start a new run.") from None

@@ -84,7 +84,7 @@ class Pinned:
         now = _uncommitted(self)
         differing = [p for p in {*now, *self.workspace} if now.get(p) != self.workspace.get(p)]
         is_same_commit = self.repository.resolve("HEAD") == self.commit
-        return not is_same_commit or bool(_that_matter(self, differing))
+        return not is_same_commit or bool(_without_by_products(self, differing))
 
 
 def encoded(texts: Mapping[str, str | None]) -> dict[str, bytes | None]:
@@ -118,7 +118,7 @@ def with_comparison(pinned: Pinned, request: RunRequest, *, committed_only: bool
     if request.workspace or not (request.names_comparison or request.revision or committed_only):
         edits = _uncommitted(pinned)
         snapshot = Overlay(CommitSnapshot(repository, pinned.commit), edits, "working-tree")
-        since_head = request.workspace and _that_matter(pinned, edits)
+        since_head = request.workspace and _without_by_products(pinned, edits)
         compared = choose_range(repository, request.base or ("HEAD" if since_head else None))
         ranges = (replace(compared, head=snapshot),)
         return replace(pinned, snapshot=snapshot, ranges=ranges, workspace=edits)
@@ -189,7 +189,7 @@ def _uncommitted(pinned: Pinned) -> Edits:
     return {path: found.get(path) for path in paths}
 
 
-def _that_matter(pinned: Pinned, paths: Iterable[str]) -> list[str]:
+def _without_by_products(pinned: Pinned, paths: Iterable[str]) -> list[str]:
     doubtful = {path: path.endswith(_BY_PRODUCTS) for path in paths}
     committed = CommitSnapshot(pinned.repository, pinned.commit)
     return [
@@ -199,7 +199,9 @@ def _that_matter(pinned: Pinned, paths: Iterable[str]) -> list[str]:
 
 def _require_clean(pinned: Pinned) -> None:
     own = pinned.own_pages
-    if dirty := _that_matter(pinned, (p for p in _dirty_paths(pinned.repository) if p not in own)):
+    if dirty := _without_by_products(
+        pinned, (p for p in _dirty_paths(pinned.repository) if p not in own)
+    ):
         others = f" and {len(dirty) - 1:,} more" if dirty[1:] else ""
         raise Refusal(
             "checkout-not-clean",

@@ -66,14 +66,16 @@ def _words_only_in(own: SourceFile, other: SourceFile) -> list[Declaration]:
     for number, line in enumerate(own.lines, 1):
         for found in uses.finditer(line) if line not in shared else ():
             name = found[found.lastindex or 0]
-            is_telling = is_distinctive(name) or found[0][0] not in "\"'"
+            is_specific = is_distinctive(name) or found[0][0] not in "\"'"
             if found[0].startswith("settings.") and name.isupper():
                 # A framework has settings too; the project's own start with its name.
-                is_telling = name.partition("_")[0].lower() in own.path
+                is_specific = name.partition("_")[0].lower() in own.path
             if _has_separators(name):
-                is_telling = _is_coined(name, line) and not _has(other, name) and found[0] in code()
+                is_specific = (
+                    _is_coined(name, line) and not _has(other, name) and found[0] in code()
+                )
             if (
-                is_telling
+                is_specific
                 and name not in declarations
                 and _has(own, name)
                 and not _has(other, name)

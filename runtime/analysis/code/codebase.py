@@ -2,7 +2,6 @@
 
 import posixpath
 import re
-from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import chain, filterfalse, islice
@@ -22,6 +21,7 @@ from docsfab.runtime.analysis.code.reading import (
 from docsfab.runtime.analysis.code.registry import LANGUAGES, language_of, part_of
 from docsfab.runtime.analysis.code.roles import role_of
 from docsfab.runtime.analysis.code.vocabulary import WORD, code_words, spellings_of
+from docsfab.runtime.system.files.paths import sorted_under
 from docsfab.runtime.system.git.snapshots import Snapshot
 from docsfab.runtime.system.text.patterns import lazy_pattern
 from docsfab.runtime.system.text.word_search import WordIndex, has_word, occurrences
@@ -62,12 +62,7 @@ class Codebase:
         return sorted(self.snapshot.paths)
 
     def under(self, folder: str) -> list[str]:
-        if not folder:
-            return self.paths
-        # "0" is the character after "/".
-        return self.paths[
-            bisect_left(self.paths, f"{folder}/") : bisect_left(self.paths, f"{folder}0")
-        ]
+        return sorted_under(self.paths, folder)
 
     def contents(self, paths: Iterable[str]) -> dict[str, bytes]:
         """Of those of these files that exist and can be read."""

@@ -163,10 +163,10 @@ class ChainResolver:
                 return True
             is_unnamed = not self._ownership.packages.named("package", symbol.path)
             if self.syntax.reopens_types:
-                is_telling = is_unnamed and spells(symbol.path, qualifier)
+                is_specific = is_unnamed and spells(symbol.path, qualifier)
             else:
-                is_telling = is_unnamed or "." in qualifier or qualifier[0].isupper()
-            return is_telling and qualifier == symbol.owner
+                is_specific = is_unnamed or "." in qualifier or qualifier[0].isupper()
+            return is_specific and qualifier == symbol.owner
 
         if qualifier in words_of(self.syntax.platform_types):
             return []

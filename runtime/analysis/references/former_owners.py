@@ -9,7 +9,7 @@ from docsfab.runtime.analysis.code.model import ANY_NAME, Declaration
 from docsfab.runtime.analysis.code.vocabulary import is_distinctive
 from docsfab.runtime.analysis.references.match import called_as, is_passed_by_name
 from docsfab.runtime.analysis.references.model import Name
-from docsfab.runtime.analysis.references.surviving_uses import is_second_hand
+from docsfab.runtime.analysis.references.surviving_uses import only_repeats
 from docsfab.runtime.system.text.patterns import lazy_pattern
 
 _MAKES_NEGATIONS = lazy_pattern(r"""\bno-(?:[$#]?\{|%s|["'`])|\ballowNegative\b""")
@@ -89,8 +89,8 @@ class FormerOwner:
     def _may_inherit(self, type_: Declaration) -> bool:
         """From one of the project's types, from another project's, or by making it as it runs."""
         old, base, members = self._old, self._base, self._head.members_of(type_)
-        heirs = (each for each in members.listed if each.name == old.name and each.is_public)
-        if any(not is_second_hand(each.path, old.path) for each in heirs):
+        same_named = (each for each in members.listed if each.name == old.name and each.is_public)
+        if any(not only_repeats(each.path, old.path) for each in same_named):
             return True
         if not members.is_open:
             return False

@@ -14,13 +14,13 @@ from docsfab.runtime.analysis.references.match import Match
 from docsfab.runtime.analysis.references.matching import Matcher
 from docsfab.runtime.analysis.references.model import Name
 from docsfab.runtime.analysis.references.ownership import Ownership
-from docsfab.runtime.analysis.references.surviving_uses import SurvivingUses, is_second_hand
+from docsfab.runtime.analysis.references.surviving_uses import SurvivingUses, only_repeats
 
 if TYPE_CHECKING:
     from docsfab.runtime.analysis.references.chains import ChainResolver
 
 # Only one of these kinds can stand in for a lost name of the first.
-_HEIR_KINDS = {
+_ALTERNATIVE_KINDS = {
     **{kind: (kind,) for kind in ("command", "extra", "script", "program")},
     "variable": ("variable", "key"),
 }
@@ -53,7 +53,9 @@ class Resolver:
     def resolve(self, name: Name, near: str, least: Match = Match.NAMED) -> Resolution:
         """What the name means at the head. The search starts at the file `near`."""
         matcher = self.matcher(self.head)
-        matches = {each: matcher.match(name, each) for each in self._rivals(name, name.name, near)}
+        matches = {
+            each: matcher.match(name, each) for each in self._candidates(name, name.name, near)
+        }
         best = max(matches.values(), default=Match.NONE)
         if best >= least:
             return Resolution(Status.OURS, tuple(d for d in matches if matches[d] == best), best)
@@ -69,7 +71,9 @@ class Resolver:
     def namesakes(self, name: Name, near: str) -> list[Declaration]:
         """Every declaration at the head that nothing rules out."""
         match = self.matcher(self.head).match
-        return [d for d in self._rivals(name, name.name, near) if match(name, d) >= Match.POSSIBLE]
+        return [
+            d for d in self._candidates(name, name.name, near) if match(name, d) >= Match.POSSIBLE
+        ]
 
     def resolve_lost(self, name: Name, loss: Loss, base: Codebase) -> Resolution:
         """What became of a name that may have meant this declaration, which left the code."""
@@ -83,24 +87,27 @@ class Resolver:
         if "refused" in old.traits:
             return Resolution(Status.ABSENT, match=match, is_refused=True)
         owner = FormerOwner(old, base, self.head, self.ownership.packages)
-        rivals, is_closed = self._rivals(name, old.name, old.path), owner.is_a_closed_schema(name)
+        namesakes = self._candidates(name, old.name, old.path)
+        is_closed = owner.is_a_closed_schema(name)
         if is_closed:
-            heirs = [
+            alternatives = [
                 d
-                for d in rivals
+                for d in namesakes
                 if d.path == old.path and (match < Match.OWNED or d.owner == old.owner)
             ]
         else:
-            heirs = [each for each in rivals if self._is_heir(name, old, each, match)]
-        if heirs:
-            return Resolution(Status.OURS, tuple(heirs), match)
+            alternatives = [
+                each for each in namesakes if self._is_alternative(name, old, each, match)
+            ]
+        if alternatives:
+            return Resolution(Status.OURS, tuple(alternatives), match)
         if owner.may_still_have(name, is_renamed=bool(loss.new)):
             return Resolution(Status.AMBIGUOUS, match=match)
         is_respecified = bool(loss.new) and name.is_entry and old.language.declares_interface
         is_refused = (
             is_closed
             or is_respecified
-            or any("private" in each.traits and each.identity == old.identity for each in rivals)
+            or any("private" in each.traits and each.identity == old.identity for each in namesakes)
         )
         is_absent = (
             is_refused
@@ -109,15 +116,15 @@ class Resolver:
         )
         return Resolution(Status.ABSENT if is_absent else Status.AMBIGUOUS, (), match, is_refused)
 
-    def _rivals(self, name: Name, declared_as: str, near: str) -> list[Declaration]:
+    def _candidates(self, name: Name, declared_as: str, near: str) -> list[Declaration]:
         return [d for d in self._declared(declared_as, near) if self._counts(name, near, d.path)]
 
     def _counts(self, name: Name, origin: str, path: str) -> bool:
         """Whether what a file declares or uses can stand for what the file `origin` did."""
-        is_itself = not is_second_hand(path, origin)
+        is_itself = not only_repeats(path, origin)
         return is_itself and self.ownership.could_mean_either(name, origin, path)
 
-    def _is_heir(self, name: Name, old: Declaration, new: Declaration, match: Match) -> bool:
+    def _is_alternative(self, name: Name, old: Declaration, new: Declaration, match: Match) -> bool:
         """Whether a name that matched `old` so well can now mean `new` instead."""
         if "private" in new.traits and (
             new.identity == old.identity
@@ -125,8 +132,8 @@ class Resolver:
             or (old.kind, new.kind) == ("key", "symbol")
         ):
             return False
-        if old.kind in _HEIR_KINDS:
-            return new.kind in _HEIR_KINDS[old.kind]
+        if old.kind in _ALTERNATIVE_KINDS:
+            return new.kind in _ALTERNATIVE_KINDS[old.kind]
         if new.kind == "parameter" != old.kind and name.use not in ("key", "span", "word"):
             return False
         new_match = self.matcher(self.head).match(name, new)
@@ -134,7 +141,7 @@ class Resolver:
             is_an_import = "imported" in new.traits and new.language.module_name
             return new_match >= Match.POSSIBLE and not (is_an_import and not name.namespace)
         if old.kind == "symbol":
-            return self._is_heir_of_symbol(name, old, new, new_match)
+            return self._is_alternative_to_symbol(name, old, new, new_match)
         if new.kind == "symbol" and name.name[0].isupper() and not (name.qualifier or name.holders):
             # Headings alone tied it to its owner, and the page may as well mean the type itself.
             return "type" in new.traits and new_match >= Match.POSSIBLE
@@ -144,7 +151,7 @@ class Resolver:
         is_global = new.kind == old.kind == "flag" and not new.owner
         return is_global or new.identity == old.identity or new_match is Match.OWNED
 
-    def _is_heir_of_symbol(
+    def _is_alternative_to_symbol(
         self, name: Name, old: Declaration, new: Declaration, new_match: Match
     ) -> bool:
         is_entry = self.ownership.packages.is_entry

@@ -11,7 +11,7 @@ from docsfab.runtime.analysis.code.model import Declaration
 from docsfab.runtime.analysis.code.vocabulary import is_distinctive, kebab, without_prose
 
 # Type declarations, samples and shims often keep a name that the program itself has lost.
-_SECOND_HAND = (
+_REPEATING_FILE = (
     r"\.d\.[cm]?ts$|\.pyi$|\.(example|sample)\b|Dockerfile|compose\.|(^|/)(legacy|deprecated)/"
 )
 # The code reaches these by a string, so that a variable of the same name keeps none alive.
@@ -91,7 +91,7 @@ class SurvivingUses:
 
 
 @cache
-def is_second_hand(path: str, origin: str) -> bool:
+def only_repeats(path: str, origin: str) -> bool:
     """Whether a file only echoes what another, in which something changed, used to say."""
-    found, own = re.search(_SECOND_HAND, path), re.search(_SECOND_HAND, origin)
+    found, own = re.search(_REPEATING_FILE, path), re.search(_REPEATING_FILE, origin)
     return bool(found and not (own and ("/" in own[0]) == ("/" in found[0])))

@@ -86,9 +86,9 @@ class Checker:
                     by_place.setdefault(key, []).append(_Reported(rule, violation))
         by_line: dict[tuple[str, int, str, str | None], list[_Reported]] = {}
         unproved = []
-        for _, rivals in sorted(by_place.items()):
-            proved = [each for each in rivals if each.violation.is_proved]
-            rule, violation = _best(proved or rivals)
+        for _, competing in sorted(by_place.items()):
+            proved = [each for each in competing if each.violation.is_proved]
+            rule, violation = _best(proved or competing)
             place = violation.place
             if not (proved and _may_be_fixed(context, pages[place.path], place)):
                 violation = violation._replace(replacement=None)
@@ -128,19 +128,19 @@ def _may_be_fixed(context: RuleContext, page: Page, place: TextPosition) -> bool
     return not (is_about_the_past or references.may_mean_another(place))
 
 
-def _best(rivals: list[_Reported]) -> _Reported:
+def _best(competing: list[_Reported]) -> _Reported:
     """Several files may have lost one name. The one nearest the top is the package's own face."""
 
     def depth(each: _Reported) -> int:
         return min((line.path.count("/") for line in each.violation.evidence), default=0)
 
-    same_rule = [each for each in rivals if each.rule is rivals[0].rule]
+    same_rule = [each for each in competing if each.rule is competing[0].rule]
     fixes = [each for each in same_rule if each.violation.replacement]
     rule, violation = best = min(fixes or same_rule, key=depth)
     is_disputed = any(
         each.violation.replacement not in (None, violation.replacement)
         and depth(each) == depth(best)
-        for each in rivals
+        for each in competing
     )
     return _Reported(rule, violation._replace(replacement=None)) if is_disputed else best
 

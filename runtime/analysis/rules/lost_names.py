@@ -145,7 +145,7 @@ def _printed_aliases(context: RuleContext) -> Iterator[tuple[Name, Loss]]:
         printed = [name for name in context.references.names(old.name) if name.use == "output"]
         aliases = context.head.declarations(old.name, alias.path) if printed else ()
         for each in (each for each in aliases if each.value):
-            for new in next(context.head.files([each.path])).by_name.get(each.value or "", ()):
+            for new in context.head.file(each.path).by_name.get(each.value or "", ()):
                 source = without_comments(new.path, source_of(context.head, new))
                 if "type" in new.traits and not has_word(source, old.name):
                     yield from ((name, Loss(old, new)) for name in printed)

@@ -134,7 +134,7 @@ def _size(excerpts: Iterable[Excerpt]) -> int:
 
 def _declarations(file: FileVersion) -> Excerpt:
     declared = read_source(file.label, "\n".join(file.lines)).declarations
-    return file.excerpt(o.line for o in declared if o.is_public and "imported" not in o.traits)
+    return file.excerpt(d.line for d in declared if d.is_public and "imported" not in d.traits)
 
 
 def _spans(lines: Sequence[str]) -> Iterator[range]:

@@ -18,11 +18,11 @@ _MOST_LINES = 8
 _LINE_CHARACTERS = 160
 
 
-Line = tuple[str, int]
+PageLine = tuple[str, int]
 
 
 def mentions(
-    reader: PageReader, lines: Iterable[Line], shown: Sequence[Place], room: int
+    reader: PageReader, lines: Iterable[PageLine], shown: Sequence[Place], room: int
 ) -> tuple[Mention, ...]:
     """The first of these lines that fit, and none that is shown."""
     taken = {(one.path, n) for one in shown for n in range(one.line, one.end_line + 1)}
@@ -37,7 +37,7 @@ def mentions(
     return tuple(sorted(found))
 
 
-def contents_entries(reader: PageReader, sections: Sequence[Place]) -> Iterator[Line]:
+def contents_entries(reader: PageReader, sections: Sequence[Place]) -> Iterator[PageLine]:
     """Those of the best page's sections, so that a new heading can be listed beside them."""
     for best in sections[:1]:
         anchors = {*_anchors(reader, (one for one in sections if one.path == best.path))}
@@ -48,7 +48,7 @@ def contents_entries(reader: PageReader, sections: Sequence[Place]) -> Iterator[
 
 def loose_ends(
     reader: PageReader, diffs: Sequence[Excerpt], wrong: Sequence[Place]
-) -> Iterator[Line]:
+) -> Iterator[PageLine]:
     """The links to sections that may have to go, and the uses of names that the diff removed."""
     removed, kept = (
         {*WORD.findall("\n".join(changed_text(diff.text, marks) for diff in diffs))}
@@ -67,9 +67,9 @@ def _anchors(reader: PageReader, places: Iterable[Place]) -> Iterator[str]:
                 yield f"#{github_slug(heading.title)}"
 
 
-def _lines_with(reader: PageReader, name: str) -> list[Line]:
-    """None if there are many."""
-    lines: dict[Line, None] = {}
+def _lines_with(reader: PageReader, name: str) -> list[PageLine]:
+    """Empty if there are many."""
+    lines: dict[PageLine, None] = {}
     pattern = re.compile(r"(?<![\w-])" * (name[0] != "#") + re.escape(name) + r"(?![\w-])")
     for path in reader.words.holding(name):
         for found in pattern.finditer(text := reader.current_texts[path]):
