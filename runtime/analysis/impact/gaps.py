@@ -7,10 +7,11 @@ from docsfab.runtime.analysis.changes.api_diff import ApiDiff
 from docsfab.runtime.analysis.code.codebase import Codebase
 from docsfab.runtime.analysis.code.model import Declaration
 from docsfab.runtime.analysis.code.vocabulary import name_parts
-from docsfab.runtime.analysis.findings.model import Evidence, Gap
+from docsfab.runtime.analysis.findings.model import Gap
 from docsfab.runtime.analysis.impact.mentions import CODE_KINDS, SPELLINGS, Mentions
 from docsfab.runtime.analysis.impact.visibility import visible
 from docsfab.runtime.analysis.pages.reading import Page
+from docsfab.runtime.analysis.rules.evidence import declaring_line
 
 # The kinds that can be gaps. Of several spellings of one thing, the earliest kind names the gap.
 _NOUNS = {
@@ -26,7 +27,6 @@ _NOUNS = {
     "symbol": "",
 }
 _AFFIXES = frozenset(("get", "set", "with", "is", "has", "no", "default", "option", "flag"))
-_LONGEST_EVIDENCE = 240
 
 
 def find_gaps(
@@ -66,7 +66,7 @@ def find_gaps(
             "undocumented",
             first.name,
             f"{summary} is new, and no page mentions it.",
-            _evidence(head, first),
+            (declaring_line(head, first),),
         )
     lost = [loss.old for loss in diff.losses if not loss.is_move and loss.old.kind in _NOUNS]
     if changelogs := read_changelogs() if lost else {}:
@@ -77,7 +77,9 @@ def find_gaps(
             is_announced = any(any(announced.lines(one.name)) for one in spellings)
             if not is_announced and not any(head.users(first.name, first.path)):
                 summary = f"{_described(first)} was removed, and the changelog does not say so."
-                yield Gap("removal-unannounced", first.name, summary, _evidence(base, first))
+                yield Gap(
+                    "removal-unannounced", first.name, summary, (declaring_line(base, first),)
+                )
 
 
 def _backing_fields(gains: Sequence[Declaration], code: Codebase) -> set[Declaration]:
@@ -144,12 +146,3 @@ def _described(declaration: Declaration) -> str:
         else ""
     )
     return words[0].upper() + words[1:]
-
-
-def _evidence(code: Codebase, declaration: Declaration) -> tuple[Evidence]:
-    file = code.file(declaration.path)
-    at = file.text.find(declaration.name, declaration.start, declaration.end)
-    is_on_its_line = at < 0 or declaration.name in file.lines[declaration.line - 1]
-    line = declaration.line if is_on_its_line else file.line_at(at)
-    text = file.lines[line - 1][:_LONGEST_EVIDENCE]
-    return (Evidence(file.path, line, code.snapshot.revision, text),)

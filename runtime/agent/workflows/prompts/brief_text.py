@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from itertools import groupby
 
 from docsfab.runtime.agent.workflows.gathering.brief import Brief, BriefPage
@@ -103,20 +104,22 @@ def pages_text(
     before: Mapping[str, str] | None = None,
 ) -> str:
     """With `before`, a page that it has is shown as a diff, without outline or table padding."""
+
+    def shown(row: str) -> str:
+        return row if before is None else _TABLE_PADDING.sub(r"\1", row)
+
     parts = []
     for path, own in spans.items():
         page = brief.pages.get(path)
         lines = masked_lines(texts[path] if path in texts else brief.pages[path].text)
         rows = _marked(masked_lines(before[path]), lines) if before and path in before else lines
-        if before is not None:
-            rows = [_TABLE_PADDING.sub(r"\1", row) for row in rows]
         notes = [] if not page or page.is_writable else ["[This page cannot be edited.]"]
         if page and before is None and page.outline and sum(map(len, own)) < len(lines):
             notes.append(f"[Headings: {page.outline}]")
         trails = _trails(page, texts.get(path, page.text)) if page else {}
         sections = (
             _place_tag(span, len(lines), trails.get(span.start, ""))
-            + "\n".join(rows[span.start - 1 : span.stop - 1])
+            + "\n".join(map(shown, rows[span.start - 1 : span.stop - 1]))
             for span in own
         )
         parts.append(tagged("page", "\n".join([*notes, *sections]), path))
@@ -161,7 +164,9 @@ def _excerpts(tag: str, excerpts: Iterable[Excerpt]) -> Iterator[str]:
         yield tagged(tag, "\n".join(excerpt.text for excerpt in own), path)
 
 
-def _marked(old: Sequence[str], new: Sequence[str]) -> list[str]:
+# Every brief that has a section of a long page asks for it again.
+@lru_cache(16)
+def _marked(old: tuple[str, ...], new: tuple[str, ...]) -> Sequence[str]:
     """A row for each new line, which holds the deleted lines beside it too."""
     rows = [f" {line}".rstrip() for line in new] or [""]
     deleted = {}
