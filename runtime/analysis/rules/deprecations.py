@@ -61,11 +61,14 @@ def _is_surely_meant(context: RuleContext, name: Name, old: Declaration) -> bool
     if name.use == "word":
         return is_distinctive(name.name) or name.name.islower()
     language = language_of(old.path)
-    is_in_a_namespace = (
-        old.kind == "symbol" and old.owner and not (language and language.module_name)
-    )
-    is_bare = not (name.qualifier or name.imports or name.is_entry)
-    return not (is_in_a_namespace and is_bare and old.parameters is not None)
+    if old.kind != "symbol" or name.imports or (language and language.module_name):
+        return True
+    is_bare = not (name.qualifier or name.is_entry)
+    if is_bare and old.owner and old.parameters is not None:
+        return False
+    # Without an import, the page may mean a method of that name, such as a template's function.
+    namesakes = context.resolver.namesakes(name, old.path)
+    return all(_is_deprecated(context, each) for each in namesakes if each.kind == "member")
 
 
 def _means(context: RuleContext, name: Name, old: Declaration, new: Declaration) -> bool:

@@ -87,7 +87,8 @@ class LossProof:
         if self._loss.new or old.kind in ("module", "parameter", "extra", "script", "program"):
             return True
         # Where the page gives the module or type, the resolver has looked there.
-        is_looked_up = old.kind == "symbol" or name.use == "cross-reference"
+        is_imported = old.kind == "symbol" and (name.imports or self._follows_imports())
+        is_looked_up = is_imported or name.use == "cross-reference"
         if is_looked_up and match is Match.OWNED and after.text:
             return True
         is_delegated = old.kind in _DELEGATED_KINDS or (old.kind == "key" and not name.is_entry)
@@ -96,7 +97,10 @@ class LossProof:
         if old.kind == "command" and old.name in after.words:
             return False
         if self._is_missing_from_its_list():
-            may_have_moved = old.name in after.words or self._has_new_owner()
+            has_namesake = old.kind == "symbol" and any(
+                self._context.resolver.namesakes(name, old.path)
+            )
+            may_have_moved = old.name in after.words or has_namesake or self._has_new_owner()
             return not (may_have_moved and self._is_tested())
         return not (self._has_arrived() or self._is_tested())
 
@@ -117,10 +121,12 @@ class LossProof:
 
     def _has_new_owner(self) -> bool:
         """It may be mixed back in, unless the language lets the resolver follow that."""
-        gains, old, language = self._context.change.diff.gains, self._old, self._before.language
-        return not (language and language.module_name) and any(
-            (each.kind, each.name) == (old.kind, old.name) for each in gains
-        )
+        gains, old = self._context.change.diff.gains, self._old
+        is_gained = any((each.kind, each.name) == (old.kind, old.name) for each in gains)
+        return is_gained and not self._follows_imports()
+
+    def _follows_imports(self) -> bool:
+        return bool(self._before.language and self._before.language.module_name)
 
     def _has_arrived(self) -> bool:
         """Whether the change wrote the word into a file that lacked it."""

@@ -104,6 +104,8 @@ def _is_still_there(context: RuleContext, library: str, path: str) -> bool:
         or {library.lower(), top.lower()} & (declared | context.packages.names_of(path))
         or context.change.base.under(top)
         or f"{top}.{ending_of(path)}" in context.change.base.snapshot.paths
+        # The change may have copied the library into the project.
+        or any(f"/{top}/" in f"/{each}".replace("/_", "/") for each in context.change.paths)
         or any(head.quoting(library, path))
         or any(library in _imports(file) for file in head.files(head.users(library, path)))
     )
