@@ -54,6 +54,9 @@ def name_at(span: Span) -> Name | None:
         return None
     if is_ordinary and re.match(r"/?`+ (?:directory|folder)\b", span.after):
         return None
+    # A stack trace gives a file and a line: `Cart.kt:12`.
+    if span.after[:1] == "." and re.match(r"\.\w{1,5}:\d", span.after):
+        return None
     # In Ruby, `save!` and `valid?` are not `save` and `valid`.
     if span.in_example and span.block.name in ("ruby", "rb") and re.match(r"[!?](?!=)", span.after):
         return None

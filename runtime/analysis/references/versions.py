@@ -64,6 +64,7 @@ _CALLS_IT_CURRENT = lazy_pattern(
 _RELEASE = lazy_pattern(
     r"(?:\^|~> ?)\d|\b(?:use|pin|install) \S+ \W*[<~^] ?v?\d"
     r"|^\W*(?:\w+ )?`?v?\d+\.[\dx]+`? (?:works|supports|requires)"
+    r"|^\W*v?\d+\.[\w.]+[^|\n]{0,30}\|"
 )
 _LONGEST_LIST = 60
 _REACH_OF_A_NAME = 200

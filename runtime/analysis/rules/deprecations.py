@@ -66,9 +66,11 @@ def _is_surely_meant(context: RuleContext, name: Name, old: Declaration) -> bool
     is_bare = not (name.qualifier or name.is_entry)
     if is_bare and old.owner and old.parameters is not None:
         return False
-    # Without an import, the page may mean a method of that name, such as a template's function.
+    # An inner package's name may also be that of an object with such a method, as in templates.
     namesakes = context.resolver.namesakes(name, old.path)
-    return all(_is_deprecated(context, each) for each in namesakes if each.kind == "member")
+    methods = (each for each in namesakes if each.kind == "member")
+    is_another = (name.qualifier and not _is_deprecated(context, each) for each in methods)
+    return "/" not in old.path or not any(is_another)
 
 
 def _means(context: RuleContext, name: Name, old: Declaration, new: Declaration) -> bool:

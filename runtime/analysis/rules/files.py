@@ -77,7 +77,7 @@ def _is_identified(context: RuleContext, stated: StatedPath, path: str) -> bool:
         return True
     if stated.place.text == path:
         return path[0] != "."
-    is_placed = role_of(path) == "product" or stated.folder == posixpath.dirname(path)
+    is_placed = stated.owner == "project" or stated.folder == posixpath.dirname(path)
     return is_placed and path in context.change.base.snapshot.paths
 
 

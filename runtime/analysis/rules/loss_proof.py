@@ -4,8 +4,6 @@ A reader sees only some of the ways to declare a name. Code that is reorganised,
 to a library loses its declarations too, and its pages stay true.
 """
 
-import posixpath
-
 from docsfab.runtime.analysis.changes.api_diff import Loss
 from docsfab.runtime.analysis.changes.name_meanings import letters_of
 from docsfab.runtime.analysis.code.codebase import Codebase
@@ -17,6 +15,7 @@ from docsfab.runtime.analysis.references.model import Name
 from docsfab.runtime.analysis.references.paths import FOR_CONTRIBUTORS
 from docsfab.runtime.analysis.references.resolution import Resolution
 from docsfab.runtime.analysis.rules.rule import RuleContext
+from docsfab.runtime.system.files.paths import folder_of
 from docsfab.runtime.system.text.patterns import lazy_pattern
 
 # A script that is served to browsers is often a copy of another project's.
@@ -43,7 +42,9 @@ class LossProof:
 
     def _was_meant(self, name: Name, match: Match) -> bool:
         old = self._old
-        is_told = name.is_entry or bool(name.noun)
+        # A title such as "Output" opens an entry too, and names nothing.
+        is_a_title = name.use == "word" and name.name.istitle() and name.name.isalpha()
+        is_told = bool(name.noun) or (name.is_entry and not is_a_title)
         if match is not Match.OWNED and _SERVED_SCRIPT.search(old.path):
             return False
         match old.kind:
@@ -52,7 +53,7 @@ class LossProof:
             case "script":
                 # Elsewhere, `npm run build` is run in the reader's project or in an example's.
                 page = name.place.path
-                is_beside = posixpath.dirname(page) == posixpath.dirname(old.path)
+                is_beside = folder_of(page) == folder_of(old.path)
                 return is_beside or FOR_CONTRIBUTORS.search(page) is not None
             case "parameter" if not is_passed_by_name(old):
                 # A page may call a positional parameter what it likes.
@@ -72,6 +73,8 @@ class LossProof:
                 # An example's keys are often another tool's, and a dotted path may be looked up.
                 is_ours = name.use != "key" or not name.in_example or self._is_given_to_ours(name)
                 return (is_ours or is_told) and (bool(self._loss.new) or "." not in old.name[1:])
+            case "member" if match is not Match.OWNED and name.use == "word" and not is_told:
+                return False
             case "symbol" if match is not Match.OWNED and not name.is_entry:
                 # A key or another module's name is no use of a function or a type.
                 if name.use == "key" or name.in_data or self._has_foreign_qualifier(name):
@@ -79,30 +82,48 @@ class LossProof:
         is_run = old.kind in ("flag", "command") and self._runs_ours(name)
         is_tied = match is Match.OWNED or is_told or is_run or self._is_given_to_ours(name)
         # A plain word in a piece of code may be anything of that code's own.
-        is_plain = name.use in ("code", "key") and not self._loss.new
+        is_plain = name.use in ("code", "key", "word") and not self._loss.new
         return is_tied or is_distinctive(old.name) or not is_plain
 
     def _has_left(self, name: Name, match: Match) -> bool:
         old, after = self._old, self._after
-        if self._loss.new or old.kind in ("module", "parameter", "extra", "script", "program"):
+        if old.kind in ("module", "parameter", "extra", "script", "program"):
             return True
-        # Where the page gives the module or type, the resolver has looked there.
-        is_imported = old.kind == "symbol" and (name.imports or self._follows_imports())
+        # Where the language ties a name to one file, the resolver has looked there.
+        is_imported = old.kind == "symbol" and (self._follows_imports() or name.use == "import")
         is_looked_up = is_imported or name.use == "cross-reference"
+        if self._loss.new and (is_looked_up or not self._loss.is_move):
+            return True
         if is_looked_up and match is Match.OWNED and after.text:
             return True
-        is_delegated = old.kind in _DELEGATED_KINDS or (old.kind == "key" and not name.is_entry)
-        if is_delegated and not after.text:
+        # A macro or a table may now declare what a reader saw before.
+        is_opaque = old.kind == "command" or (old.kind == "symbol" and not self._follows_imports())
+        if is_opaque and old.name in after.words:
             return False
-        if old.kind == "command" and old.name in after.words:
+        if not after.text and self._may_have_gone_elsewhere(name):
             return False
         if self._is_missing_from_its_list():
-            has_namesake = old.kind == "symbol" and any(
-                self._context.resolver.namesakes(name, old.path)
-            )
-            may_have_moved = old.name in after.words or has_namesake or self._has_new_owner()
-            return not (may_have_moved and self._is_tested())
+            return not (self._may_have_moved() and self._is_tested())
         return not (self._has_arrived() or self._is_tested())
+
+    def _may_have_gone_elsewhere(self, name: Name) -> bool:
+        """Its file is gone: a library may have taken it over, or its folder become a project."""
+        old = self._old
+        if old.kind in _DELEGATED_KINDS or (old.kind == "key" and not name.is_entry):
+            return True
+        return not (self._follows_imports() or self._context.head.under(folder_of(old.path)))
+
+    def _may_have_moved(self) -> bool:
+        """To a base, a mixin or a table, where the resolver could not follow."""
+        old, context = self._old, self._context
+        if old.name in self._after.words:
+            return True
+        if self._follows_imports():
+            return False
+        if old.kind == "symbol" or is_distinctive(old.name):
+            return any(context.head.users(old.name, old.path))
+        gains = context.change.diff.gains
+        return any((each.kind, each.name) == (old.kind, old.name) for each in gains)
 
     def _is_missing_from_its_list(self) -> bool:
         """The reader still sees its neighbours where they were, in a type with no new base."""
@@ -118,12 +139,6 @@ class LossProof:
             for file in (before, after)
         )
         return was <= {old.name, *old.related} or not was.isdisjoint(now)
-
-    def _has_new_owner(self) -> bool:
-        """It may be mixed back in, unless the language lets the resolver follow that."""
-        gains, old = self._context.change.diff.gains, self._old
-        is_gained = any((each.kind, each.name) == (old.kind, old.name) for each in gains)
-        return is_gained and not self._follows_imports()
 
     def _follows_imports(self) -> bool:
         return bool(self._before.language and self._before.language.module_name)

@@ -63,7 +63,7 @@ class LinkCheck:
                     if is_to_a_part and (fault := self._anchors.check(link.fragment, site, file)):
                         yield from self._absent_anchor(link, fault)
                 case Missing():
-                    doubt = outcome.by_route and self._doubts.about(site, outcome)
+                    doubt = self._doubts.about(site, outcome)
                     is_built = outcome.expected in built or (
                         site.config and self._scripts.may_write(outcome.expected)
                     )
@@ -138,6 +138,9 @@ class LinkCheck:
         if markup_of(link.path) == "rst":
             return True
         if link.path in self._map.census.history or not _LABEL.fullmatch(link.written):
+            return False
+        # A plugin may resolve the dotted name of an object, as mkdocstrings does.
+        if self._map.sites.of(link.path).config and re.fullmatch(r"`?\w+(\.\w+)+`?", link.written):
             return False
         page = self._tree.page(link.path)
         has_definitions = page is not None and any(one.kind == "target" for one in page.blocks)

@@ -121,3 +121,21 @@ def test_an_audit_lists_a_name_whose_file_left_as_a_suspect(tmp_path):
     report = audit_checkout(checkout.repository, PageScope.of(checkout.repository.root), Limits())
     assert not report.findings
     assert [(one.path, one.line) for one in report.suspects] == [("README.md", 1)]
+
+
+def test_a_namespace_that_a_macro_now_opens(tmp_path):
+    body = "\nint trace_depth(int skip) { return walk(skip) + frames(); }\n"
+    source, edit = f"namespace shop {{{body}}}\n", f"SHOP_BEGIN{body}SHOP_END\n"
+    check_edit(tmp_path, "include/shop.hpp", source, edit, "Call `shop::trace_depth(1)`. ??")
+
+
+def test_a_folder_that_may_have_become_a_project(tmp_path):
+    path = "src/Orm/RecordList.php"
+    files = {path: "<?php\nclass RecordList {}\n", "src/Cart.php": "<?php\nclass Cart {}\n"}
+    check_page(tmp_path, files, {path: None}, "Use `RecordList`. ??")
+
+
+def test_a_row_about_an_earlier_release(tmp_path):
+    source = '{"name": "a/shop", "require": {"php": "^8.1"}}'
+    page = "## Requirements\n\n| Release | Needs |\n| --- | --- |\n| 9.8.0 | PHP 8.1 | ??"
+    check_page(tmp_path, {"composer.json": source}, {"composer.json": ("8.1", "8.2")}, page)

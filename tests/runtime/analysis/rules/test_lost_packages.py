@@ -62,7 +62,13 @@ def test_a_package_that_can_no_longer_be_called(tmp_path):
 def test_a_renamed_file_by_its_bare_name(tmp_path):
     files = {"shop/rates.py": "A = 1\nB = 2\n"}
     edits = {"shop/rates.py": None, "shop/tariffs.py": "A = 1\nB = 2\n"}
-    page = "Rates are in `«rates|tariffs».py`.\n\nWrite your own `rates.py`."
+    page = """
+        In the `shop` folder, rates are in `«rates|tariffs».py`.
+
+        Write your own `rates.py`.
+
+        See `rates.py`. ??
+        """
     check_page(tmp_path, files, edits, page)
 
 

@@ -36,3 +36,9 @@ def test_a_prefix_that_an_unknown_builder_gives_its_ids(faults):
 def test_an_orphan_that_something_else_leads_to(faults, name, files, is_orphan):
     pages = {"README.md": "[a](docs/a.md)", "docs/a.md": "A", f"docs/{name}.md": "B"}
     assert (("orphan-page", f"docs/{name}.md") in faults(pages | files)) == is_orphan
+
+
+@pytest.mark.parametrize(("count", "reported"), [(3, 3), (9, 0)])
+def test_a_site_that_is_built_as_part_of_another(faults, count, reported):
+    page = " ".join(f"[a](page{number}.md)" for number in range(count)) + " [b][shop.Cart]"
+    assert len(faults(MKDOCS | {"docs/index.md": page})) == reported
