@@ -74,9 +74,8 @@ class Replayer:
         files = read_files(base, head, changed, LIMITS.parse_bytes)
         change = Change(files, [blind(message)])
         found = features_of(change, self.history(commit, changed), index)
-        report, facts = check(
-            Range(base, head, ""), base, self.page_set, SCOPE, LIMITS, (), head, True
-        )
+        given = Range(base, head, ""), base, self.page_set, SCOPE, LIMITS, (), head
+        report, facts = check(*given, shares_checkout=True, may_fork=False)
         return case | {
             "names": list(found.of_passages),
             "columns": [array("f", column) for column in found.of_passages.values()],
