@@ -51,12 +51,18 @@ _SAMPLE_FOLDER = re.compile(
 )
 
 
+def is_test(path: str) -> bool:
+    cut = path.rfind("/") + 1
+    is_alike = _judge_folder(path[:cut])[0] or _TEST_NAME.fullmatch(path, cut)
+    return bool(is_alike) and not _SHIPPED_TEST_HELPERS.match(path)
+
+
 def role_of(path: str) -> Role:
+    if is_test(path):
+        return "test"
     cut = path.rfind("/") + 1
     name = path[cut:]
-    in_tests, in_tooling, in_docs, in_samples = _judge_folder(path[:cut])
-    if (in_tests or _TEST_NAME.fullmatch(name)) and not _SHIPPED_TEST_HELPERS.match(path):
-        return "test"
+    _, in_tooling, in_docs, in_samples = _judge_folder(path[:cut])
     is_a_page = markup_of(path) and not name.lower().endswith(".txt")
     if in_tooling or is_a_page or name.endswith(".lock") or _TOOLING_NAME.fullmatch(name):
         return "tooling"

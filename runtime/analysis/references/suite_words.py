@@ -5,7 +5,7 @@ from itertools import islice
 
 from docsfab.runtime.analysis.code.codebase import Codebase
 from docsfab.runtime.analysis.code.reading import is_source, source_text
-from docsfab.runtime.analysis.code.roles import role_of
+from docsfab.runtime.analysis.code.roles import is_test
 from docsfab.runtime.analysis.code.vocabulary import without_comments
 from docsfab.runtime.system.text.word_search import WordIndex, has_word
 
@@ -29,7 +29,7 @@ class SuiteWords:
 
     @cached_property
     def _texts(self) -> dict[str, str]:
-        tests = (path for path in self._code.paths if role_of(path) == "test" and is_source(path))
+        tests = filter(is_source, filter(is_test, self._code.paths))
         contents = self._code.contents(islice(tests, _MOST_FILES))
         return {path: source_text(data) for path, data in contents.items()}
 
