@@ -95,13 +95,6 @@ def open_transcript(path: Path) -> OpenTranscript | None:
         os.close(descriptor)
         raise
 
-    with suppress(BlockingIOError):
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        if os.fstat(descriptor).st_nlink:
-            return descriptor
-    os.close(descriptor)
-    return None
-
 
 def _read(path: Path, descriptor: int) -> OpenTranscript:
     copies = Copies(layout.store_folder(path))
