@@ -40,3 +40,12 @@ def test_a_worker_ends_after_a_long_call(monkeypatch):
     monkeypatch.setattr(worker, "_LONG_CALL_SECONDS", 0)
     with pytest.raises(ProcessLookupError):
         os.kill(call_in_worker(os.getpid), 0)
+
+
+def test_cancelling_ends_a_worker_that_an_earlier_call_started():
+    first = call_in_worker(os.getpid)
+    with in_background(lambda: call_in_worker(signal.pause)) as result:
+        pass
+    with pytest.raises(Refusal, match="status -9"):
+        result()
+    assert call_in_worker(os.getpid) != first
