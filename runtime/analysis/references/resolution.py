@@ -104,11 +104,9 @@ class Resolver:
         if owner.may_still_have(name, is_renamed=bool(loss.new)):
             return Resolution(Status.AMBIGUOUS, match=match)
         is_respecified = bool(loss.new) and name.is_entry and old.language.declares_interface
-        is_refused = (
-            is_closed
-            or is_respecified
-            or any("private" in each.traits and each.identity == old.identity for each in namesakes)
-        )
+        same = (each for each in namesakes if each.identity == old.identity)
+        is_hidden = "private" not in old.traits and any("private" in each.traits for each in same)
+        is_refused = is_closed or is_respecified or is_hidden
         is_absent = (
             is_refused
             or (match is Match.OWNED and owner.lists_all_it_takes(name, is_renamed=bool(loss.new)))
