@@ -18,6 +18,7 @@ from docsfab.runtime.analysis.references.meanings import Meaning, MissingMember
 from docsfab.runtime.analysis.references.ownership import Ownership
 
 _OWN_TYPE = ("Self", "self", "this", "static")
+_PLAIN_TYPE = re.compile(r"""[*&"'\\]*+([\w.:\\]+)(?:<>)?["'?]?""")
 
 
 class ChainResolver:
@@ -87,7 +88,7 @@ class ChainResolver:
         """One of the project's types, as the file at `path` writes it."""
         written = re.sub(r"^: |\s*\| (?:None|null|undefined)$", "", written)
         written = re.sub(rf"^(?=\w)(?:{self.syntax.transparent})[<\[](.*)[>\]]$", r"\1", written)
-        plain = re.fullmatch(r"[*&\"'\\]*+([\w.:\\]+)(?:[<\[].*[>\]])?[\"'?]?", written)
+        plain = _PLAIN_TYPE.fullmatch(_without_arguments(written, self.syntax.brackets))
         if not plain:
             return None
         first, *rest = re.findall(r"\w+", plain[1]) or [""]
@@ -233,3 +234,13 @@ class ChainResolver:
 
 def _lies_in(symbol: Declaration, qualifier: str) -> bool:
     return ends_with(qualifier, symbol.owner) or ends_with(symbol.owner, qualifier)
+
+
+def _without_arguments(written: str, brackets: str) -> str:
+    """`Box<>` for `Box<A, List<B>>`, so that an array or a union of such types can be told."""
+    depth, kept = 0, []
+    for character in written:
+        if depth == 0:
+            kept.append("<>" if character == brackets[0] else character)
+        depth += (character == brackets[0]) - (character == brackets[1])
+    return "".join(kept) if depth == 0 else ""

@@ -22,6 +22,10 @@ class GivenInputs(NamedTuple):
     places: list[TextPosition]
     page_title: str
 
+    @property
+    def is_local(self) -> bool:
+        return self.target.startswith(".")
+
 
 def given_inputs(page: PageText, language: Language) -> Iterator[GivenInputs]:
     if language.invoked_by not in page.text:

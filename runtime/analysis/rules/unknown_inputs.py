@@ -30,7 +30,7 @@ def _in_page(context: RuleContext, language: Language, path: str) -> Iterator[Vi
     if not any(each in context.head.snapshot.paths for each in files):
         return
     uses = [
-        (given, declared, {place.text for place in given.places} & {d.name for d in declared})
+        (given, declared, _known(given, declared))
         for given in context.references.inputs_in(path, language)
         if (declared := _declared(context, language, given, path))
     ]
@@ -38,7 +38,7 @@ def _in_page(context: RuleContext, language: Language, path: str) -> Iterator[Vi
         # Other projects' targets share some names with ours, but fewer than our own does.
         is_best = all(len(other) <= len(known) for _, same, other in uses if same == declared)
         unknown = [place for place in given.places if place.text not in known]
-        if given.folder.startswith(".") or (is_best and _is_ours(given, known)):
+        if given.is_local or (is_best and _is_ours(given, known)):
             for place in filter(context.is_checked, unknown):
                 if not PLACEHOLDER.search(place.text):
                     evidence = (line_of(context.head, declared[0].path, declared[0].line),)
@@ -51,13 +51,19 @@ def _declared(
 ) -> list[Declaration]:
     # An example does not say which folder it is in, so only one at the top is followed.
     folder = posixpath.normpath(given.folder)
-    if given.folder.startswith(".") and ("/" in page or folder.startswith("..")):
+    if given.is_local and ("/" in page or folder.startswith("..")):
         return []
     reader = part_of(language, "inputs")
     declared: list[Declaration] = reader.declared_inputs(
         context.head, "" if folder == "." else folder
     )
     return declared
+
+
+def _known(given: GivenInputs, declared: list[Declaration]) -> set[str]:
+    """An action takes an input in any letter case."""
+    names = {each.name.lower() for each in declared}
+    return {place.text for place in given.places if place.text.lower() in names}
 
 
 def _is_ours(given: GivenInputs, known: set[str]) -> bool:

@@ -56,7 +56,8 @@ class Variable(NamedTuple):
 class Invocation(NamedTuple):
     """A use of something that takes inputs by name, such as a Terraform module or an action."""
 
+    # One that starts with a dot is a path in this repository.
     target: str
-    # Where it lies in its repository. A path that starts with a dot is one in this repository.
+    # Where it lies in its repository.
     folder: str
     inputs: tuple[Word, ...]

@@ -37,6 +37,8 @@ class ExampleSyntax(NamedTuple):
     wrappers: str = ""
     # A pattern for generic types that have the members of their argument.
     transparent: str = ""
+    # The two characters around a generic type's arguments.
+    brackets: str = "<>"
     # Nodes within a chain that say nothing of it, such as type arguments and trailing blocks.
     ignored: str = ""
     # The kind of a named argument, of a struct literal's body, and of an object literal.

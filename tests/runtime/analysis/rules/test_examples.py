@@ -27,8 +27,15 @@ PROJECTS = {
                 import other
                 class Item:
                     def price(self, with_tax=True): ...
+                class Text:
+                    def __get__(self, cart, type): ...
+                class Proxy:
+                    def __new__(cls): ...
                 class Cart:
+                    title = Text()
                     def __init__(self, size=1): ...
+                    def last(self) -> Optional[Item[list[int]]]: ...
+                    def some(self) -> Item[int] | list[int]: ...
                     def __enter__(self):
                         return self
                     def first(self) -> "Item": ...
@@ -55,13 +62,15 @@ PROJECTS = {
                 """,
         },
         """
-        >>> from shop import Cart, Big, Mixed, Lazy, Order, Form, Loose, fetch
+        >>> from shop import Cart, Big, Mixed, Lazy, Order, Form, Loose, Proxy, fetch
         >>> Big(wheels=1, size=2, «turbo»=3).post(timeout=1, «turbo»=2)
         Cart(printed=1).printed()
         >>> with Cart() as cart:
         ...     cart.first().price(«turbo»=1)
         ...     cart.«drain»()
         ...     cart.first().«weight»
+        ...     cart.last().«weight»
+        ...     cart.some().append(cart.title.upper(), Proxy().drain())
         ...     cart.raw().close(turbo=1)
         ...     cart.keep(turbo=1)
         ...     cart.note = 1
@@ -82,6 +91,10 @@ PROJECTS = {
                   constructor(options?: Partial<Options>) {}
                   add(name: string, {count = 1} = {}): this {}
                   tag({label, ...rest}) {}
+                  next(): Cart<Set<A>> {}
+                  parts(): Cart[] {}
+                  others(): Cart<A> | Set<A> {}
+                  label(): Cart['name'] {}
                 }
                 export class Feed extends Base {}
                 export async function open(options: Wide): Promise<Cart> {}
@@ -93,6 +106,8 @@ PROJECTS = {
         const basket = new Basket({size: 1, «turbo»: 2});
         basket.add('a', {count: 2, «turbo»: 1}).«drain»();
         basket.tag({turbo: 1});
+        basket.next().«drain»();
+        basket.parts().forEach(basket.others().entries(), basket.label().trim());
         const opened = await open({turbo: 1});
         opened.«drain»();
         open({}).then(cart => cart.drain());
@@ -108,6 +123,7 @@ PROJECTS = {
                 type Cart struct { Size int }
                 type Locked struct { sync.Mutex }
                 func Open() (*Cart, error) {}
+                func All() []*Cart {}
                 """,
             "add.go": "package shop\nfunc (c *Cart) Add() {}\n",
         },
@@ -117,6 +133,7 @@ PROJECTS = {
         cart.Add()
         cart.«Drain»()
         err.Unwrap()
+        shop.All().Drain()
         _ = &shop.Cart{Size: 1, «Turbo»: 2}
         var locked shop.Locked
         locked.Lock()
@@ -149,7 +166,7 @@ PROJECTS = {
         {
             "src/org/shop/Cart.java": """
                 package org.shop;
-                public class Cart { public Cart add() {} }
+                public class Cart { public Cart add() {} public Cart[] parts() {} }
                 """,
             "src/org/shop/Feed.java": "package org.shop;\npublic class Feed extends Thread {}\n",
         },
@@ -159,6 +176,7 @@ PROJECTS = {
         Cart cart = find();
         cart.add().«drain»();
         cart.toString();
+        int count = cart.parts().length;
         new Feed().start();
         """,
     ),
@@ -271,6 +289,7 @@ PROJECTS = {
                 public struct Cart {
                     public init(size: Int) {}
                     public func add(_ name: String, count: Int) {}
+                    public func parts() -> [Cart] {}
                 }
                 public struct Items {}
                 """,
@@ -281,6 +300,7 @@ PROJECTS = {
         let cart = Cart(size: 1, «turbo»: 2)
         cart.add("a", count: 1, «turbo»: 2)
         cart.«drain»()
+        cart.parts().reversed()
         Items().map { $0 }
         """,
     ),
@@ -302,15 +322,22 @@ PROJECTS = {
         """,
     ),
     "yaml": (
-        {"action.yml": "inputs:\n  token: {}\n  max-items: {}\n"},
+        {
+            "action.yml": "inputs:\n  token: {}\n  max-items: {}\n",
+            ".github/actions/setup/action.yml": "inputs:\n  node: {}\n",
+        },
         """
         - uses: actions/checkout@v4
           with: {token: a, ref: b}
         - uses: acme/shop@v1
           with:
-            token: a
+            TOKEN: a
             max-items: 2
             «turbo»: true
+        - uses: other/tools/.github/actions/setup@v1
+          with: {python: 3}
+        - uses: ./.github/actions/setup
+          with: {«ruby»: 3}
         """,
     ),
     "cpp": (

@@ -32,6 +32,7 @@ SYNTAX = ExampleSyntax(
         Binding("function_declaration", "name"),
     ),
     imports={"import_spec": _imports},
+    brackets="[]",
     ignored="type_arguments",
     initialiser="literal_value",
 )

@@ -63,6 +63,7 @@ SYNTAX = ExampleSyntax(
     keyword="keyword_argument",
     prepare=_without_session,
     transparent="Optional",
+    brackets="[]",
     universal_members="mro register",
     platform_types=" ".join(LANGUAGE.builtin_names),
     keywords=accepted_keywords,
