@@ -78,6 +78,8 @@ class Language(NamedTuple):
     small_bases: Mapping[str, tuple[str, ...]] = {}
     # Whether what its files declare is all that users can set, whatever else spells a name.
     declares_interface: bool = False
+    # The folder, beside a file of keys, that has the templates which read them.
+    templates: str = ""
     # A pattern whose group is the name of a library that a file imports.
     libraries: str = ""
     standard_library: frozenset[str] = frozenset()

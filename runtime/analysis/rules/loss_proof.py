@@ -15,7 +15,8 @@ from docsfab.runtime.analysis.references.model import Name
 from docsfab.runtime.analysis.references.paths import FOR_CONTRIBUTORS
 from docsfab.runtime.analysis.references.resolution import Resolution
 from docsfab.runtime.analysis.rules.rule import RuleContext
-from docsfab.runtime.system.files.paths import folder_of
+from docsfab.runtime.system.credentials.names import is_credential_file
+from docsfab.runtime.system.files.paths import folder_of, joined
 from docsfab.runtime.system.text.patterns import lazy_pattern
 
 # A script that is served to browsers is often a copy of another project's.
@@ -89,6 +90,8 @@ class LossProof:
         old, after = self._old, self._after
         if old.kind in ("module", "parameter", "extra", "script", "program"):
             return True
+        if old.kind == "key" and self._may_be_read_by_a_withheld_file():
+            return False
         # Where the language ties a name to one file, the resolver has looked there.
         is_imported = old.kind == "symbol" and (self._follows_imports() or name.use == "import")
         is_looked_up = is_imported or name.use == "cross-reference"
@@ -105,6 +108,15 @@ class LossProof:
         if self._is_missing_from_its_list():
             return not (self._may_have_moved() and self._is_tested())
         return not (self._has_arrived() or self._is_tested())
+
+    def _may_be_read_by_a_withheld_file(self) -> bool:
+        """No readable file used it, and a template such as `secret.yaml` stays as it was."""
+        old, language, context = self._old, self._before.language, self._context
+        if not (language and language.templates):
+            return False
+        templates = context.head.under(joined(folder_of(old.path), language.templates))
+        unchanged = set(filter(is_credential_file, templates)).difference(context.change.paths)
+        return bool(unchanged) and set(self._base.users(old.name, old.path)) <= {old.path}
 
     def _may_have_gone_elsewhere(self, name: Name) -> bool:
         """Its file is gone: a library may have taken it over, or its folder become a project."""

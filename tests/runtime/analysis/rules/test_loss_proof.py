@@ -55,6 +55,26 @@ def test_a_key_that_left_somebodys_settings(tmp_path):
     check_edit(tmp_path, "shop.toml", source, "[jobs.test]\nrun = 2\n", "Add `check_win`. ??")
 
 
+@pytest.mark.parametrize(
+    ("reader", "edits", "mark"),
+    [
+        ("secret", {}, "??"),
+        ("secret", {"templates/secret.yaml": "kind: Secret\n"}, "<<"),
+        ("pod", {"templates/pod.yaml": "kind: Pod\n"}, "<<"),
+    ],
+)
+def test_a_value_that_only_a_withheld_template_may_read(tmp_path, reader, edits, mark):
+    files = {
+        "Chart.yaml": "name: shop\n",
+        "values.yaml": "replicas: 1\nadminUser: ann\n",
+        "templates/secret.yaml": "kind: Secret\n",
+        f"templates/{reader}.yaml": "user: {{ .Values.adminUser }}\n",
+    }
+    check_page(
+        tmp_path, files, {"values.yaml": "replicas: 1\n"} | edits, f"Set `adminUser`. {mark}"
+    )
+
+
 def test_a_function_is_no_key_of_a_workflow(tmp_path):
     source = "def update_matrix():\n    go()\n\ndef run():\n    go()\n"
     page = "```yaml\njobs:\n  update_matrix: ??\n```\n\nCall `update_matrix()`. <<"

@@ -15,6 +15,7 @@ LANGUAGE = Language(
     HASH_STYLE,
     is_data=True,
     declares_interface=True,
+    templates="templates",
     recognises=_is_of_a_chart,
     manifests=("Chart.yaml",),
 )
