@@ -41,8 +41,8 @@ class RouteDoubts:
             return _A_PART if tally.is_a_part and markup_of(missing.expected) else None
         # Where the configuration hides the routes, only the site's own links can confirm ours.
         is_confirmed = tally.found >= max(10, tally.missing * 4) and not missing.has_namesake
-        if site.computed and not is_confirmed:
-            return Unchecked(f"{site.computed} in {site.config} is computed")
+        if site.route_doubt and not is_confirmed:
+            return Unchecked(f"{site.route_doubt} in {site.config}")
         # A maintained site does not have most of its URLs broken.
         if tally.missing >= 10 and tally.missing > tally.found:
             return _MISREAD

@@ -77,8 +77,8 @@ class Site(ABC):
         self.expansions = self.rules.expansions
         # With a slug function of its own, only the letters of an anchor can be compared.
         self.has_own_slugs = False
-        # What in its configuration could not be evaluated, if that bears on its URLs.
-        self.computed = ""
+        # Why its configuration does not settle its URLs, as in "`rewrites` is computed".
+        self.route_doubt = ""
 
     @property
     def renderer(self) -> str:

@@ -108,7 +108,7 @@ class _Content(RoutedSite):
         self.has_generators = has_own_plugin or bool(_MAKES_PAGES.search(tree.text(config)))
         self.generated_urls = [UrlPattern(f"{one}/*") for one in settings["i18n"]["locales"].texts]
         if options["routeBasePath"].is_computed or "createRedirects" in tree.text(config):
-            self.computed = "a route or redirect"
+            self.route_doubt = "a route or redirect is computed"
 
     def urls_for(self, path: str, matter: Mapping[str, str]) -> list[str]:
         if "/_" in f"/{within(path, self.root)}":

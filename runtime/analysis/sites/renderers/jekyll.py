@@ -89,11 +89,8 @@ class Jekyll(RoutedSite):
         self.static_folders = [self.root]
         self.base = base_of(settings["baseurl"].text)
         # GitHub Pages gives a project's site a base that its configuration need not name.
-        self.computed = (
-            ""
-            if settings["baseurl"] or settings["url"] or tree.has(joined(self.root, "CNAME"))
-            else "`baseurl`"
-        )
+        if not (settings["baseurl"] or settings["url"] or tree.has(joined(self.root, "CNAME"))):
+            self.route_doubt = "`baseurl` is not set"
         gems = tree.text(joined(self.home, "Gemfile")) + tree.text(config)
         is_plain = joined(self.home, "Gemfile") in tree.files
         self._is_on_pages = not is_plain or bool(re.search("github-pages|remote_theme", gems))

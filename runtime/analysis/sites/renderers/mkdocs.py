@@ -84,7 +84,7 @@ class MkDocs(RoutedSite):
         self.base = base_of(settings["site_url"].text)
         self.url_endings = (".html",) if settings["use_directory_urls"].is_false else ("/",)
         self.slugs, self.has_own_slugs = settings.slugs, settings.has_own_slugs
-        self.computed = "`INHERIT`" if settings.is_partial else ""
+        self.route_doubt = "`INHERIT` cannot be followed" if settings.is_partial else ""
         enabled = (*plugins, *settings.extensions)
         self.syntax = tuple(dict.fromkeys(_SYNTAX[name] for name in enabled if name in _SYNTAX))
         self.has_generators = bool(plugins & (_MAKE_PAGES | _MAKE_NAVIGATION))

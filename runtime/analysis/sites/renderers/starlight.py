@@ -76,7 +76,7 @@ class Starlight(RoutedSite):
         self._locales = [name for name in options["locales"].pairs if name not in ("root", "...")]
         self._default_locale = options["defaultLocale"].text.replace("root", "")
         if settings["base"].is_computed or not options["locales"].is_literal:
-            self.computed = "`base` or `locales`"
+            self.route_doubt = "`base` or `locales` is computed"
 
     def navigation(self) -> Iterable[Link]:
         return (entry.as_link() for entry in self._entries())

@@ -79,7 +79,7 @@ class VitePress(RoutedSite):
         rewrites = settings["rewrites"]
         self._rewrites = [(UrlPattern(old), new.text) for old, new in rewrites.pairs.items()]
         if not rewrites.is_literal:
-            self.computed = "`rewrites`"
+            self.route_doubt = "`rewrites` is computed"
 
     def holds(self, path: str) -> bool:
         name = f"/{within(path, self.root)}"

@@ -115,3 +115,9 @@ def test_a_websites_pages_are_not_read_as_github_shows_them(faults):
     page = "## A / B\n[ok](../../b) [ok](../../#install) [ok](#a-b) [bad](none.md)"
     files = {"website/src/more/a.md": page, "website/src/b.md": "B", "website/README.md": "[x](y)"}
     assert faults(files) == {("broken-link", "none.md"), ("broken-link", "y")}
+
+
+def test_the_front_matter_of_an_issue_template_shows_no_site(report):
+    template = "---\nname: Bug\n---\nSee [the guide](../blob/main/guide.md).\n"
+    audited = report({"README.md": "# A\n", ".github/ISSUE_TEMPLATE/bug.md": template})
+    assert (audited.findings, audited.limitations) == ((), ())
