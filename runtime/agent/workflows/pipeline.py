@@ -77,16 +77,21 @@ async def run_pipeline(run: Run, gathered: Gathered) -> PipelineState:
 
 
 def dispute_of(finding: Finding, topic: TopicResult) -> str:
-    """The writer's reason, if it gave one. One that names another finding's line is about that."""
-
-    def is_on(one: Finding, dispute: str) -> bool:
-        return re.search(rf"{re.escape(one.path)}:{one.line}\b", dispute) is not None
+    """The writer's reason, if it gave one. A dispute is about only what it names."""
+    findings = (finding, *topic.brief.findings)
 
     def is_about(dispute: str) -> bool:
-        if named := [one for one in topic.brief.findings if is_on(one, dispute)]:
+        def names(text: str) -> bool:
+            return bool(text and re.search(rf"(?<![\w/-]){re.escape(text)}(?![\w-])", dispute))
+
+        if on_lines := [one for one in topic.brief.findings if names(f"{one.path}:{one.line}")]:
             # An edit above it may have moved the line.
-            return any((f.path, f.passage) == (finding.path, finding.passage) for f in named)
-        return finding.path in dispute or bool(finding.subject and finding.subject in dispute)
+            return any((f.path, f.passage) == (finding.path, finding.passage) for f in on_lines)
+        paths = {one.path for one in findings if names(one.path)}
+        subjects = {one.subject for one in findings if names(one.subject)}
+        return bool(paths or subjects) and (
+            (not paths or finding.path in paths) and (not subjects or finding.subject in subjects)
+        )
 
     return next(filter(is_about, topic.draft.disputes), "")
 

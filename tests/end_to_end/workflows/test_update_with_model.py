@@ -174,6 +174,25 @@ def test_a_dispute_is_about_its_own_line_only(checkout, roles):
     assert [one["line"] for one in product["deferred"]] == [50]
 
 
+@pytest.mark.parametrize(
+    ("dispute", "disputed"),
+    [
+        ("docs/guide.md: `--old-mode` is another tool's", {(GUIDE, 1)}),
+        ("docs/guide.md tells of another tool", {(GUIDE, 1), (GUIDE, 3)}),
+        ("A plugin takes --old", {(GUIDE, 3), ("guide.md", 1)}),
+        ("docs/guide.md:1: it is another tool's", {(GUIDE, 1)}),
+    ],
+)
+def test_a_dispute_is_about_only_what_it_names(checkout, roles, dispute, disputed):
+    flags = [f'p.add_argument("{flag}")\n' for flag in ("--quiet", "--old", "--old-mode")]
+    pages = {GUIDE: "Pass `--old-mode`.\n\nPass `--old`.\n", "guide.md": "Pass `--old`.\n"}
+    checkout.commit({"cli.py": "".join(flags)} | pages)
+    checkout.commit({"cli.py": flags[0]})
+    roles.writer = done(disputes=[dispute])
+    deferred = checkout.run("update", *SINCE_LAST).product["deferred"]
+    assert {(one["path"], one["line"]) for one in deferred if dispute in one["reason"]} == disputed
+
+
 def test_following_a_change_never_rewrites_a_page_whole(checkout, roles):
     checkout.change_behaviour()
     roles.writer = [say(call("read", path=GUIDE)), done(call("write", path=GUIDE, content="# A"))]
