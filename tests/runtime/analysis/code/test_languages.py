@@ -1,10 +1,16 @@
 """What each language's reader finds: public names, flags, keys and variables, with defaults."""
 
+import os
 import random
+import sys
+from importlib.util import module_from_spec
 from textwrap import dedent
+from types import SimpleNamespace
 
 import pytest
 
+from docsfab.runtime.analysis.code import registry
+from docsfab.runtime.analysis.code.language import Language
 from docsfab.runtime.analysis.code.reading import read_source, same_program, source_text
 from docsfab.runtime.analysis.code.roles import role_of
 
@@ -344,3 +350,25 @@ def test_the_role_of_a_file_in_an_unusual_place(path, role):
 def test_thor_spells_an_option_with_dashes():
     file = read_source("cli.rb", "class A < Thor\n  method_option :max_heat, default: 3\nend\n")
     assert file.by_name["--max-heat"][0].value == "3"
+
+
+@pytest.mark.parametrize(
+    ("path", "kind"),
+    [
+        (".env.example", "variable"),
+        ("app.env.example", "variable"),
+        ("app.environment.toml", "key"),
+    ],
+)
+def test_only_an_env_file_declares_variables(path, kind):
+    assert [each.kind for each in read_source(path, "PORT = 80\n").declarations] == [kind]
+
+
+def test_a_language_package_may_have_an_underscore_in_its_name(monkeypatch):
+    name = f"{registry.__package__}.languages.objective_c"
+    language = Language("Objective-C", name, {"m": ""})
+    monkeypatch.setitem(sys.modules, name, SimpleNamespace(LANGUAGE=language))
+    monkeypatch.setattr(os, "listdir", lambda _: ["__init__.py", "__pycache__", "objective_c"])
+    fresh = module_from_spec(registry.__spec__)
+    registry.__spec__.loader.exec_module(fresh)
+    assert fresh.language_of("cart.m") is language
