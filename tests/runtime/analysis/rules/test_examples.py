@@ -31,6 +31,8 @@ PROJECTS = {
                     def __get__(self, cart, type): ...
                 class Proxy:
                     def __new__(cls): ...
+                class Bag:
+                    def load(self, values): vars(self).update(values)
                 class Cart:
                     title = Text()
                     def __init__(self, size=1): ...
@@ -62,7 +64,7 @@ PROJECTS = {
                 """,
         },
         """
-        >>> from shop import Cart, Big, Mixed, Lazy, Order, Form, Loose, Proxy, fetch
+        >>> from shop import Cart, Big, Mixed, Lazy, Order, Form, Loose, Proxy, Bag, fetch
         >>> Big(wheels=1, size=2, «turbo»=3).post(timeout=1, «turbo»=2)
         Cart(printed=1).printed()
         >>> with Cart() as cart:
@@ -70,7 +72,7 @@ PROJECTS = {
         ...     cart.«drain»()
         ...     cart.first().«weight»
         ...     cart.last().«weight»
-        ...     cart.some().append(cart.title.upper(), Proxy().drain())
+        ...     cart.some().append(cart.title.upper(), Proxy().drain(), Bag().drain())
         ...     cart.raw().close(turbo=1)
         ...     cart.keep(turbo=1)
         ...     cart.note = 1
@@ -97,11 +99,15 @@ PROJECTS = {
                   label(): Cart['name'] {}
                 }
                 export class Feed extends Base {}
+                export class Mixed {}
+                Object.assign(Mixed.prototype, Base.prototype);
+                export class Lazy { constructor(o) { Object.defineProperties(this, o); } }
+                export class Callable { constructor() { return make(); } }
                 export async function open(options: Wide): Promise<Cart> {}
                 """,
         },
         """
-        import {Cart as Basket, Feed, open} from 'shop';
+        import {Cart as Basket, Feed, Mixed, Lazy, Callable, open} from 'shop';
         import {Cart} from 'other';
         const basket = new Basket({size: 1, «turbo»: 2});
         basket.add('a', {count: 2, «turbo»: 1}).«drain»();
@@ -111,7 +117,7 @@ PROJECTS = {
         const opened = await open({turbo: 1});
         opened.«drain»();
         open({}).then(cart => cart.drain());
-        new Feed().drain();
+        new Feed().drain(), new Mixed().drain(), new Lazy({}).drain(), new Callable().drain();
         new Cart({turbo: 1}).drain();
         """,
     ),
@@ -254,6 +260,7 @@ PROJECTS = {
         cart.limit = 2
         cart.«drain»
         cart.inspect
+        cart.instance_exec { 1 }
         Shop::Lazy.new.drain
         Other::Base.new.drain
         Cart.new.drain

@@ -46,7 +46,8 @@ LANGUAGE = Language(
     libraries=r"""(?:require\(|from |import\()["']([@a-z][\w@/.-]*+)["']""",
     stubs=(".d.ts", ".d.mts", ".d.cts"),
     switches=r"""type: ["']boolean|\A\w+\?: boolean\Z""",
-    dynamic_members=r"new Proxy\(|\[\w+: string\]|Object\.assign\(this|this\[\w+\] = "
+    dynamic_members=r"new Proxy\(|\[\w+: string\]|this\[\w+\] = "
+    r"|Object\.(?:assign|definePropert\w+)\(this"
     # A mixin, and a type that is put together from others.
     r"|extends [a-z_$][\w$]*[ (]|\} *[&|]|\[\w+ in |\Atype [^=]+= [a-z(]",
     undeclared_names=r"""(?i:opts|options|config|settings)\??\.(\w+)|\.emit\(["'](\w+)["']"""

@@ -44,7 +44,15 @@ def _listed(name: Node, alias: str, package: str) -> Import:
 def _is_closed(code: Codebase, type_: Declaration) -> bool:
     """Any package may add to an interface, and any object may implement it."""
     source = code.file(type_.path).source_of(type_)
-    return not (source.startswith(("interface", "type")) or code.members_of(type_).is_open)
+    if source.startswith(("interface", "type")) or code.members_of(type_).is_open:
+        return False
+    # A constructor may return another object, and any file may add to the prototype in bulk.
+    constructors = code.members_of(type_).nearest("constructor")
+    if any(re.search(r"\breturn [^\s;]", code.file(c.path).source_of(c)) for c in constructors):
+        return False
+    name = re.escape(type_.name)
+    extended = re.compile(rf"\b{name}\.prototype\b(?!\.)|(?:inherits|assign|[Mm]ixins?)\({name}\b")
+    return not any(map(extended.search, code.texts(code.mentions(type_.name, type_.path))))
 
 
 SYNTAX = ExampleSyntax(

@@ -51,9 +51,10 @@ LANGUAGE = Language(
     has_docstrings=True,
     beyond_grammar=r"\n(?:[ \t]{200}|(?: *+\t){25})",
     shows_comments=r"__doc__|getdoc\(|@[\w.]*(?:command|group|callback)\b|typer\.run|Fire\(",
+    dynamic_members=r"__getattr|setattr\(|__dict__|vars\(self|metaclass"
+    r"|\A@(?![\w.]*(?:dataclass|final|define|frozen|attr\.s|total_ordering)\b)"
     # Using a descriptor, or calling a class with `__new__`, may give an object of any type.
-    dynamic_members=r"__getattr|setattr\(|__dict__|metaclass|def __(?:get|new)__"
-    r"|\A@(?![\w.]*(?:dataclass|final|define|frozen|attr\.s|total_ordering)\b)",
+    r"|def __(?:get|new)__",
     plain_bases=("object", "ABC", "Generic", "Protocol"),
     undeclared_names=r"settings\.([A-Z]++_[A-Z_]++)",
     defining_words=("def", "class"),
