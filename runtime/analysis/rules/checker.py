@@ -22,7 +22,7 @@ _WORKING_PAPER = lazy_pattern(
     r"(?i)^tasks/|(?:^|/)(?:plans?|planning|notes|proposals?|designs?|research|openspec|todos?)/"
     r"|(?:^|[/._-])(?:plan|proposal|roadmap|todo)\.\w+$|(?:^|/)20\d\d-\d\d-\d\d"
 )
-_OF_A_CHANGE = ("name-removed", "name-deprecated", "file-removed", "quotation-outdated")
+_OF_A_CHANGE = ("name-deprecated", "quotation-outdated")
 
 
 @dataclass

@@ -46,6 +46,10 @@ class LossProof:
         # A title such as "Output" opens an entry too, and names nothing.
         is_a_title = name.use == "word" and name.name.istitle() and name.name.isalpha()
         is_told = bool(name.noun) or (name.is_entry and not is_a_title)
+        # A plain word in a line that the change itself wrote is meant for something that remains.
+        is_new = self._base is self._context.change.base and self._context.is_checked(name.place)
+        if is_new and match is not Match.OWNED and not is_distinctive(old.name):
+            return False
         if match is not Match.OWNED and _SERVED_SCRIPT.search(old.path):
             return False
         match old.kind:

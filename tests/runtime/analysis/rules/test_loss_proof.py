@@ -159,3 +159,9 @@ def test_a_row_about_an_earlier_release(tmp_path):
     source = '{"name": "a/shop", "require": {"php": "^8.1"}}'
     page = "## Requirements\n\n| Release | Needs |\n| --- | --- |\n| 9.8.0 | PHP 8.1 | ??"
     check_page(tmp_path, {"composer.json": source}, {"composer.json": ("8.1", "8.2")}, page)
+
+
+def test_a_line_that_the_change_wrote(tmp_path):
+    files = {"shop/a.py": "def load_cart():\n    go()\n\ndef short():\n    go()\n"}
+    edits = {"shop/a.py": "", "README.md": "Call `load_cart`.\n\nTags are `short`.\n"}
+    assert Drift(tmp_path, files, edits).places == [("README.md", 1)]
