@@ -185,8 +185,22 @@ def _is_proved(context: RuleContext, name: Name) -> bool:
     )
     if is_imagined or "deprecat" in page.lower() or name.name in context.suite_words:
         return False
+    # A comment after a command may speak of any program.
+    if "#" in name.command or _may_be_assembled(context, name.name, page):
+        return False
     words = () if name.command else (*KEEPS_UNKNOWN_FLAGS, *ADDS_A_LIBRARYS_FLAGS)
     return not any(any(context.head.users(word, page)) for word in words)
+
+
+def _may_be_assembled(context: RuleContext, flag: str, near: str) -> bool:
+    """As `--use-fast` is from `f"--use-{mode}"` or `"--use-" + mode`."""
+    head = context.head
+    prefixes = (flag[: found.end()] for found in re.finditer(r"\w-", flag))
+    return any(
+        re.search(rf"""{re.escape(prefix)}(?:[$#]?\{{|%s|["'] ?[+.])""", text)
+        for prefix in prefixes
+        for text in head.texts(head.mentions(prefix, near))
+    )
 
 
 def _parses_flags(context: RuleContext, program: Declaration) -> bool:

@@ -31,6 +31,8 @@ CODE = {
         parser.add_argument("--delay-ms", default=2000)
         parser.add_argument("--jobs", default=0)
         parser.add_argument("--color", default="auto")
+        parser.add_argument(f"--use-{engine}")
+        parser.add_argument("--skip-" + step)
         commands.add_parser("sync")
         """,
     "guide/book.toml": "max-results = 20\n",
@@ -85,6 +87,8 @@ def test_a_false_claim(tmp_path, text, code, subject):
         "`shop --timeout 3 | grep --count a`",
         "`shop --color=--force`. A plugin may add a flag, as in `shop --log-output a`.",
         "The old `shop --dry-run` is gone.",
+        "`shop --use-fast` and `shop --skip-lint`",
+        "```sh\nshop --timeout 3  # as with curl --max-time\n```",
         "`--timeout` defaults to 30. `--delay-ms` defaults to 2 seconds. `--jobs` defaults to 4.",
         "`--timeout` defaults to 45 on Windows. The default port is 80.",
         "`max-results` defaults to 30.",
