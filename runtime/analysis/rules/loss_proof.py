@@ -46,11 +46,7 @@ class LossProof:
         # A title such as "Output" opens an entry too, and names nothing.
         is_a_title = name.use == "word" and name.name.istitle() and name.name.isalpha()
         is_told = bool(name.noun) or (name.is_entry and not is_a_title)
-        # A plain word in a line that the change itself wrote is meant for something that remains.
-        is_new = self._base is self._context.change.base and self._context.is_checked(name.place)
-        if is_new and match is not Match.OWNED and not is_distinctive(old.name):
-            return False
-        if match is not Match.OWNED and _SERVED_SCRIPT.search(old.path):
+        if match is not Match.OWNED and self._needs_its_owner(name):
             return False
         match old.kind:
             case "extra" | "program":
@@ -89,6 +85,12 @@ class LossProof:
         # A plain word in a piece of code may be anything of that code's own.
         is_plain = name.use in ("code", "key", "word") and not self._loss.new
         return is_tied or is_distinctive(old.name) or not is_plain
+
+    def _needs_its_owner(self, name: Name) -> bool:
+        # A plain word in a line that the change itself wrote is meant for something that remains.
+        old, context = self._old, self._context
+        is_new = self._base is context.change.base and context.is_checked(name.place)
+        return (is_new and not is_distinctive(old.name)) or bool(_SERVED_SCRIPT.search(old.path))
 
     def _has_left(self, name: Name, match: Match) -> bool:
         old, after = self._old, self._after
