@@ -31,6 +31,23 @@ def test_no_record_report_patch_or_request_holds_it(checkout, model, root):
     assert checkout.read("docs/guide.md") == page
 
 
+def test_no_part_of_a_token_is_left_where_a_long_line_is_cut(checkout, model):
+    def straddling(start, width):
+        return f"{start:<{width - 30}}{TOKEN}\n"
+
+    kept = "p.add_argument('--quiet')\n"
+    code = kept + straddling("p.add_argument('--fast')  #", 240) + straddling("tool = 1  #", 300)
+    page = straddling("# Guide", 80) + "\n" * 90 + straddling("Run `tool --fast`.", 160)
+    checkout.commit({"tool.py": code, "docs/guide.md": page})
+    checkout.commit({"tool.py": kept})
+    model.default = Roles()
+    update = docsfab("run", "update", "--comparison-base", "HEAD~", "--json", cwd=checkout.path)
+    impact = docsfab("impact", "--base", "HEAD~", "--json", cwd=checkout.path)
+    assert impact.json["findings"] and model.requests
+    shown = [update.out, impact.out, *(request.text for request in model.requests)]
+    assert not [text for text in shown if TOKEN[4:20] in text]
+
+
 def test_a_line_with_a_sample_token_can_be_fixed_and_taken_back(checkout):
     page = f"Run `tool --fast --token {TOKEN}`.\n"
     checkout.commit({"tool.py": CODE, "docs/guide.md": page})

@@ -10,6 +10,7 @@ from docsfab.runtime.analysis.code.codebase import Codebase
 from docsfab.runtime.analysis.code.reading import language_of, read_source, source_text
 from docsfab.runtime.analysis.code.vocabulary import name_parts
 from docsfab.runtime.analysis.findings.model import Evidence
+from docsfab.runtime.system.credentials.masking import masked_start
 
 # The share of its lines that a file keeps for it to be the same file.
 _SAME_FILE = 0.6
@@ -145,4 +146,5 @@ def _likeness(old: bytes, new: bytes) -> float:
 
 
 def _first_line(content: bytes) -> str:
-    return "" if b"\0" in content else source_text(content[:240]).partition("\n")[0]
+    line = b"" if b"\0" in content else content.partition(b"\n")[0]
+    return masked_start(source_text(line).partition("\n")[0], 240)

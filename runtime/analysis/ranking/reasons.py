@@ -14,6 +14,7 @@ from docsfab.runtime.analysis.ranking.queries import NewName
 from docsfab.runtime.analysis.ranking.ranker import Ranking
 from docsfab.runtime.analysis.ranking.terms import NAME, terms, whole
 from docsfab.runtime.analysis.ranking.windows import Section
+from docsfab.runtime.system.credentials.masking import masked_start
 
 _FILLER = terms(
     "if else elif for while switch case match try catch except return new self this true false "
@@ -24,6 +25,8 @@ _FILLER = terms(
     "even must may per don just still each same like given http https void std"
 )
 _EVIDENCE_LINES = 3
+# Well short of where a change's lines are cut, which may be within a credential.
+_EVIDENCE_WIDTH = 240
 
 
 class _Reason(NamedTuple):
@@ -173,7 +176,9 @@ class Explainer:
             reach = 1 if side is cause.side else 8
             near = [at for at in side.changed if -reach < at - cause.at < reach + _EVIDENCE_LINES]
             for at in near[:_EVIDENCE_LINES]:
-                yield Evidence(file.path, at + 1, revision, side.lines[at])
+                yield Evidence(
+                    file.path, at + 1, revision, masked_start(side.lines[at], _EVIDENCE_WIDTH)
+                )
 
     def _is_specific(self, name: str, is_entry: bool = False) -> bool:
         """Not the product's own name, nor an everyday word."""

@@ -4,6 +4,7 @@ from docsfab.runtime.analysis.code.codebase import Codebase
 from docsfab.runtime.analysis.code.model import Declaration
 from docsfab.runtime.analysis.findings.model import Evidence
 from docsfab.runtime.analysis.rules.rule import RuleContext
+from docsfab.runtime.system.credentials.masking import masked_start
 
 _NOUNS = {
     **dict.fromkeys(("symbol", "member", "word"), ""),
@@ -47,7 +48,7 @@ def declaring_line(code: Codebase, declaration: Declaration, *, of_value: bool =
 
 def line_of(code: Codebase, path: str, line: int) -> Evidence:
     text = code.file(path).lines[line - 1]
-    return Evidence(path, line, code.snapshot.revision, text[:_LONGEST_LINE])
+    return Evidence(path, line, code.snapshot.revision, masked_start(text, _LONGEST_LINE))
 
 
 def source_of(code: Codebase, declaration: Declaration) -> str:

@@ -69,6 +69,11 @@ def mask(text: str) -> str:
     return text
 
 
+def masked_start(text: str, length: int) -> str:
+    """Masked before it is cut, since a part of a credential would not be recognised."""
+    return mask(text)[:length]
+
+
 def mask_fragment(text: str) -> str:
     """For lines out of their file, where nothing may show that they belong to a private key."""
     lines = re.sub(r"[A-Za-z0-9+/]{64,}", _mask_if_random, mask(text)).split("\n")

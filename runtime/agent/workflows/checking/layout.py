@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from docsfab.runtime.analysis.pages.blocks import indent_of
 from docsfab.runtime.analysis.pages.reading import Page
+from docsfab.runtime.system.credentials.masking import masked_start
 from docsfab.runtime.system.text.width import display_width
 
 _RULE = re.compile(r"\s*+\|?(?:\s*+:?-++:?\s*+\|)+(?:\s*+:?-++:?)?\s*")
@@ -45,7 +46,7 @@ def _markdown_faults(page: Page) -> Iterator[str]:
         elif not line.strip() or "|" not in line:
             columns = 0
         elif 0 < columns < _cells(line):
-            yield f"a row has more cells than its table, which has {columns}: {line.strip()[:80]}"
+            yield f"a row has more cells than its table, which has {columns}: {_quoted(line)}"
     if fence:
         yield "a code fence is left open."
 
@@ -55,7 +56,7 @@ def _stray_rows(page: Page) -> Iterator[str]:
     for above, block in pairwise(page.blocks):
         line = page.lines[block.line - 1].strip()
         if (above.kind, block.kind) == ("row", "paragraph") and line[:1] == line[-1:] == "|":
-            yield f"a row is cut off from its table: {line[:80]}"
+            yield f"a row is cut off from its table: {_quoted(line)}"
 
 
 def _cells(row: str) -> int:
@@ -71,7 +72,7 @@ def _grid_faults(page: Page) -> Iterator[str]:
         elif not width and _GRID_RULE.fullmatch(line):
             width = len(line)
         elif width and display_width(line) != width:
-            yield f"a row is not as wide as its grid table: {line.strip()[:80]}"
+            yield f"a row is not as wide as its grid table: {_quoted(line)}"
 
 
 def _rst_faults(page: Page) -> Iterator[str]:
@@ -89,9 +90,13 @@ def _rst_faults(page: Page) -> Iterator[str]:
             continue
         is_adjacent = next_number == number + 1
         if is_adjacent and _UNDERLINE.fullmatch(below) and len(below) < display_width(line):
-            yield f"a title's underline is too short: {line[:80]}"
+            yield f"a title's underline is too short: {_quoted(line)}"
         # A literal block may also be quoted with a mark, such as `>`, and not be indented.
         is_followed = indent_of(below) > indent_of(line) or below.lstrip().startswith((">", "$"))
         is_shown = next_number in shown
         if _LEADS_TO_EXAMPLE.fullmatch(line) and not (is_followed or is_adjacent or is_shown):
-            yield f"this line leads to no example: {line.strip()[:80]}"
+            yield f"this line leads to no example: {_quoted(line)}"
+
+
+def _quoted(line: str) -> str:
+    return masked_start(line.strip(), 80)

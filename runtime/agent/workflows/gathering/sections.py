@@ -13,6 +13,7 @@ from docsfab.runtime.agent.workflows.pinning import Pinned
 from docsfab.runtime.analysis.findings.model import Place
 from docsfab.runtime.analysis.pages.blocks import Block
 from docsfab.runtime.analysis.pages.reading import Page
+from docsfab.runtime.system.credentials.masking import masked_start
 from docsfab.runtime.system.text.word_search import WordIndex
 
 SECTION_LINES = 40
@@ -87,7 +88,9 @@ def trail_of(page: Page, line: int) -> str:
     blocks = filter(None, map(page.block_at, range(line, line + _LINES_AROUND)))
     above = next(blocks, None)
     headings = [
-        one.title[:80] for one in (above.ancestors if above else ()) if one.kind == "heading"
+        masked_start(one.title, 80)
+        for one in (above.ancestors if above else ())
+        if one.kind == "heading"
     ]
     return " > ".join(reversed(headings[:2]))
 
@@ -96,7 +99,7 @@ def outline_of(page: Page, room: int, near: int = 1) -> str:
     """Its headings with their lines; where not all fit, those nearest to one line."""
     titles: dict[int, str] = {}
     for heading in sorted(page.headings, key=lambda heading: abs(heading.line - near)):
-        title = f"{heading.line} {'#' * heading.level} {heading.title[:200]}"
+        title = f"{heading.line} {'#' * heading.level} {masked_start(heading.title, 200)}"
         if (room := room - size_of(title) - 2) < 0:
             break
         titles[heading.line] = title

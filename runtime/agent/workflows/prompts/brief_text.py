@@ -12,7 +12,7 @@ from docsfab.runtime.agent.workflows.line_spans import changed_spans, moved_span
 from docsfab.runtime.agent.workflows.request import RunRequest
 from docsfab.runtime.analysis.findings.model import Finding
 from docsfab.runtime.analysis.pages.reading import Page
-from docsfab.runtime.system.credentials.masking import mask
+from docsfab.runtime.system.credentials.masking import mask, masked_start
 from docsfab.runtime.system.text.clipping import clip
 from docsfab.runtime.system.text.inert import one_line
 from docsfab.runtime.system.text.lines import LineMatcher
@@ -69,7 +69,7 @@ def findings_text(brief: Brief, room: int) -> str:
         entry = entry_at(pages[finding.path], finding.line) if finding.path in pages else ""
         if "\n" in entry and len(entry) <= _ENTRY_CHARACTERS:
             return f"The entry:\n{mask(entry)}"
-        return f"The line: {finding.passage.strip()[:_QUOTED_CHARACTERS]}"
+        return f"The line: {masked_start(finding.passage.strip(), _QUOTED_CHARACTERS)}"
 
     lines = (
         f"{one.path}:{one.line}: {one.summary}"
