@@ -21,7 +21,8 @@ class _Blocks(list[Block]):
 
 
 # Several checks read the same page, often at two revisions. While one has it parsed, all do.
-_PARSED = WeakValueDictionary[tuple[Markup, str], _Blocks]()
+# The path is part of the key, since a block also stands for its place.
+_PARSED = WeakValueDictionary[tuple[str, Markup, str], _Blocks]()
 
 
 class Page:
@@ -51,7 +52,7 @@ class Page:
     @cached_property
     def blocks(self) -> list[Block]:
         """In the order of the page. Their own lines never overlap."""
-        if (blocks := _PARSED.get(key := (self.markup, self.text))) is None:
+        if (blocks := _PARSED.get(key := (self.path, self.markup, self.text))) is None:
             blocks = _PARSED[key] = _Blocks(self._parse())
         return blocks
 

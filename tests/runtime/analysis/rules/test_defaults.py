@@ -2,7 +2,7 @@
 
 import pytest
 
-from support.drift import check_edit, check_page
+from support.drift import Drift, check_edit, check_page
 
 PORT = 'parser.add_argument("--port", default=8000)\n'
 PARSER = """
@@ -150,3 +150,9 @@ def test_a_charts_default_despite_a_manifest_that_keeps_the_old_value(tmp_path):
     files = {"chart/values.yaml": "containerPort: 80\n", "deploy/pod.yaml": "containerPort: 80\n"}
     page = "| Value | Default |\n| --- | --- |\n| `containerPort` | `«80|90»` |\n"
     check_page(tmp_path, files, {"chart/values.yaml": ("80", "90")}, page)
+
+
+def test_pages_with_the_same_text_each_get_their_finding(tmp_path):
+    pages = dict.fromkeys(("README.md", "docs/a.md", "docs/b.md"), "`--port` defaults to 8000.\n")
+    drift = Drift(tmp_path, {"shop.py": PORT} | pages, {"shop.py": PORT.replace("8", "9")})
+    assert [each.path for each in drift.report.findings] == list(pages)
