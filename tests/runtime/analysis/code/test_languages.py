@@ -258,7 +258,7 @@ def test_garbled_source_gives_only_declarations_that_lie_in_it(path):
         ("a.yaml", "".join(" " * level + "a:\n" for level in range(300))),
         ("a.json", '{"a":' * 5_000 + "1" + "}" * 5_000),
         ("a.toml", "a = " + "[" * 5_000 + "]" * 5_000),
-        ("package.json", "[" * 5_000 + "]" * 5_000),
+        ("package.json", "[" * 200_000 + "]" * 200_000),
         ("a.kt", "val a = " + '"${' * 2_000 + '}"' * 2_000),
         ("a.tf", "a = " + '"${' * 2_000 + '}"' * 2_000),
         ("a.rb", "a = " + '"#{' * 2_000 + '}"' * 2_000),
