@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections.abc import Sequence
 from functools import cache
+from itertools import islice
 
 from docsfab.runtime.analysis.code.codebase import Codebase
 from docsfab.runtime.analysis.code.examples.model import Step
@@ -17,6 +18,7 @@ from docsfab.runtime.analysis.references.match import ends_with, spells
 from docsfab.runtime.analysis.references.meanings import Meaning, MissingMember
 from docsfab.runtime.analysis.references.ownership import Ownership
 
+_MOST_IMPORTERS = 50
 _OWN_TYPE = ("Self", "self", "this", "static")
 _PLAIN_TYPE = re.compile(r"""[*&"'\\]*+([\w.:\\]+)(?:<>)?["'?]?""")
 
@@ -118,6 +120,14 @@ class ChainResolver:
         known = {*words_of(self.syntax.platform_types), *re.split("[./]", declaration.path)}
         known.add(declaration.owner.partition(".")[0])
         return root not in known and not self.is_own(namespace, declaration.path)
+
+    def is_also_foreign(self, name: str, near: str) -> bool:
+        """Whether the project's own code imports a type of this name from elsewhere."""
+        users = (p for p in self._code.users(name, near) if language_of(p) is self._language)
+        return any(
+            name in self._imports_of(path) and not self.type_named(name, path)
+            for path in islice(users, _MOST_IMPORTERS)
+        )
 
     def _start(
         self, chain: Traced, namespaces: Sequence[str], near: str

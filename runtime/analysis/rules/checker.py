@@ -19,7 +19,8 @@ from docsfab.runtime.system.text.patterns import lazy_pattern
 
 # Plans and notes record what somebody meant to do, and nobody keeps them true.
 _WORKING_PAPER = lazy_pattern(
-    r"(?i)^tasks/|(?:^|/)(?:plans?|planning|notes|proposals?|designs?|research|openspec|todos?)/"
+    r"(?i)^(?:tasks|specs)/"
+    r"|(?:^|/)(?:plans?|planning|notes|proposals?|designs?|research|openspec|todos?)/"
     r"|(?:^|[/._-])(?:plan|proposal|roadmap|todo)\.\w+$|(?:^|/)20\d\d-\d\d-\d\d"
 )
 _OF_A_CHANGE = ("name-deprecated", "quotation-outdated")

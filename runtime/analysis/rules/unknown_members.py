@@ -29,8 +29,7 @@ def invented_members(context: RuleContext) -> Iterator[Violation]:
                         line_of(context.head, path, line),
                     )
                     fact = {"fact": f"`{owner}` has no `{name}`"}
-                    # Tests that call it show that something, such as a plugin, provides it.
-                    is_proved = found.is_exact or name not in context.suite_words
+                    is_proved = found.is_exact or not _may_be_provided(context, expression, found)
                     yield Violation(place, (evidence,), fact, is_proved=is_proved)
 
 
@@ -81,6 +80,13 @@ def _missing(context: RuleContext, expression: Expression, use: _Use) -> Missing
     # Pages seldom show the import of an extension, and most extend what a program is handed.
     is_made_here = found.absent.owner in names and not chain.is_declared
     return found if is_made_here and not _may_be_extended(context, expression, found) else None
+
+
+def _may_be_provided(context: RuleContext, expression: Expression, found: MissingMember) -> bool:
+    """By a plugin, as the tests show, or by another project's type of the same name."""
+    owner, name, path, _ = found.absent
+    chains = context.resolver.chains(expression.language)
+    return name in context.suite_words or chains.is_also_foreign(owner, path)
 
 
 def _has_fields(context: RuleContext, type_: Meaning) -> bool:

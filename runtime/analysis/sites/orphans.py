@@ -35,17 +35,18 @@ def orphans(link_map: LinkMap) -> Iterator[Finding]:
             expected = list(filter(site.needs_a_link, pages))
             yield from _unlinked(link_map, expected, listed | linked)
         else:
-            yield from _unlisted(
-                site, pages, listed if site.rules.required_listing else listed | linked
-            )
+            reached = listed if site.rules.required_listing else listed | linked
+            yield from _unlisted(link_map, site, pages, reached)
 
 
-def _unlisted(site: Site, pages: list[Page], reached: set[str]) -> Iterator[Finding]:
+def _unlisted(
+    link_map: LinkMap, site: Site, pages: list[Page], reached: set[str]
+) -> Iterator[Finding]:
     loose = [page for page in pages if page.path not in reached and site.needs_a_link(page)]
     totals, counts = (Counter(folder_of(page.path) for page in some) for some in (pages, loose))
     listing = site.rules.required_listing
     ways = f"{listing} lists" if listing else "link or navigation entry leads to"
-    for page in loose:
+    for page in loose if listing else _unaddressed(link_map, loose):
         # Where most of a folder's pages have no way to them, a theme or plugin lists the folder.
         count, total = counts[folder_of(page.path)], totals[folder_of(page.path)]
         if count < _SEVERAL or count * 2 <= total:
@@ -75,15 +76,16 @@ def _unlinked(link_map: LinkMap, pages: list[Page], reached: set[str]) -> Iterat
     # Where most pages have no link, people browse the folder, or navigation is kept elsewhere.
     if len(loose) * 2 <= len(pages):
         scripts = BuildScripts(tree)
-        # A link may also give the page's full address, on the forge or on a site built elsewhere.
-        texts = (page.text for page in link_map.pages.values()) if loose else ()
-        addresses = (
-            found for text in texts for found in re.findall(r"https?://[^\s)>#?\"]+", text)
-        )
-        named = {stem_of(name_of(address.rstrip("/"))) for address in addresses}
-        unnamed = (page for page in loose if stem_of(name_of(page.path)) not in named)
-        unused = (page for page in unnamed if not scripts.may_read(page.path))
+        unused = (page for page in _unaddressed(link_map, loose) if not scripts.may_read(page.path))
         yield from (_orphan(page, "No other page links to this one.") for page in unused)
+
+
+def _unaddressed(link_map: LinkMap, pages: list[Page]) -> list[Page]:
+    """A link may also give a page's full address, on the forge or on the built site."""
+    texts = (page.text for page in link_map.pages.values()) if pages else ()
+    addresses = (found for text in texts for found in re.findall(r"https?://[^\s)>#?\"]+", text))
+    named = {stem_of(name_of(address.rstrip("/"))) for address in addresses}
+    return [page for page in pages if stem_of(name_of(page.path)) not in named]
 
 
 def _orphan(page: Page, summary: str) -> Finding:

@@ -393,6 +393,16 @@ def test_audit_impact_and_drafts_refute_the_same(tmp_path, label):
     assert places(check_drafts(before, {"README.md": page}, scope, Limits()).introduced) == marked
 
 
+@pytest.mark.parametrize(("source", "is_ours"), [("Shop", True), ("Framework", False)])
+def test_a_type_that_the_code_also_imports_from_elsewhere(repo, source, is_ours):
+    code = {path: dedent(text) for path, text in PROJECTS["php"][0].items()}
+    user = f"<?php\nnamespace Shop\\Web;\nuse {source}\\Cart;\nnew Cart();\n"
+    page, marked = page_of("php", "\nCart::«open»();\n")
+    repo.commit(code | {"src/Web/user.php": user, "README.md": page})
+    report = audit_checkout(repo.repository, PageScope.of(repo.path), Limits())
+    assert places(report.findings) == (marked if is_ours else set())
+
+
 def test_other_line_ends_give_the_same_findings(repo):
     code, example = PROJECTS["python"]
     page, marked = page_of("pycon", example)

@@ -96,9 +96,10 @@ def test_a_script_of_the_readers_project(tmp_path, path, mark):
     check_edit(tmp_path, "package.json", source, edit, f"Run `npm run build`. {mark}", path)
 
 
-def test_a_plan_is_not_kept_true(tmp_path):
+@pytest.mark.parametrize("path", ["docs/plans/stash.md", "specs/stash.md"])
+def test_a_plan_is_not_kept_true(tmp_path, path):
     edit = 'p.add_argument("--quiet")\n'
-    check_edit(tmp_path, "cli.py", FLAGS, edit, "Add `--no-stash`. ??", "docs/plans/stash.md")
+    check_edit(tmp_path, "cli.py", FLAGS, edit, "Add `--no-stash`. ??", path)
 
 
 def test_a_requirement_is_false_but_a_features_need_is_not(tmp_path):

@@ -42,3 +42,13 @@ def test_an_orphan_that_something_else_leads_to(faults, name, files, is_orphan):
 def test_a_site_that_is_built_as_part_of_another(faults, count, reported):
     page = " ".join(f"[a](page{number}.md)" for number in range(count)) + " [b][shop.Cart]"
     assert len(faults(MKDOCS | {"docs/index.md": page})) == reported
+
+
+@pytest.mark.parametrize(("link", "is_orphan"), [("loose", False), ("other", True)])
+def test_a_sites_page_that_is_linked_by_its_full_address(faults, link, is_orphan):
+    files = {
+        "mkdocs.yml": "site_name: T\nnav:\n  - index.md\n",
+        "docs/index.md": f"[a](https://x.test/{link}/)",
+        "docs/loose.md": "B",
+    }
+    assert (("orphan-page", "docs/loose.md") in faults(files)) == is_orphan
