@@ -337,3 +337,14 @@ def test_a_bug_in_the_code_keeps_the_edit_and_is_reported(checkout, roles):
     assert "raises" in patch_of(outcome) and "No caller" in outcome.product["deferred"][0]["reason"]
     roles.verifier = objects("bug", GUIDE, "raises ValueError", "no such line")
     assert patch_of(checkout.run("update")) == ""
+
+
+@pytest.mark.parametrize(("kind", "is_kept"), [("false", True), ("missing", False)])
+def test_a_verdict_on_deleted_text_bears_the_edit_out_only_if_it_faults_that_text(
+    checkout, roles, kind, is_kept
+):
+    checkout.change_behaviour()
+    sentence = "`load_config` returns nothing for an empty path."
+    roles.writer = [done(edit(GUIDE, sentence, "")), done()]
+    roles.verifier = objects(kind, GUIDE, sentence, PROOF)
+    assert (f"-{sentence}" in patch_of(checkout.run("update"))) == is_kept

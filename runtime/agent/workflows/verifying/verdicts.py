@@ -149,9 +149,12 @@ def read_verdict(reply: str, citable: Citable) -> Verdict:
         at = citable.cite(entry)
         # Blaming the code keeps an edit, so it takes the line that is at fault.
         is_unproved = kind == "bug" and not (at.evidence and at.is_edited)
-        if at.is_gone and kind in ("false", "missing") and at.evidence:
+        if at.is_gone and kind == "false" and at.evidence:
             # To fault the text that the edit took out is to agree with the edit.
             checked.append(at)
+        elif at.is_gone and kind == "missing" and at.evidence:
+            # To miss that text is to object to the edit, and not to ask for more.
+            problems.append(Problem("needless", why, at))
         else:
             problems.append(Problem("false" if is_unproved else kind, why, at))
     return Verdict(tuple(problems), tuple(one for one in checked if one.evidence))
