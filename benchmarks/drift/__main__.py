@@ -2,7 +2,7 @@
 
     python -m benchmarks.drift [SET] [--keep DIR] [--details] [--run COMMAND]
 
-SET is cases (the default), development, held-out, wider, or wider-2 to wider-6.
+SET is cases (the default), development, held-out, wider, wider-2 to wider-6, or unseen.
 
 Each pair of releases becomes a repository with the new code and the old docs (see releases.py);
 the first run downloads the archives through pip's index and npm. The stale spots are
