@@ -33,7 +33,7 @@ _SURE_NAME = re.compile(
 _MAYBE_NAME = re.compile(
     rf"(?:.*-)?(?:{_SURE_CHANGELOG}|{_UPGRADE}|announce(?:ments?)?)(?:[-.].*)?"
     rf"|(?:{_MAYBE_CHANGELOG})(?:-(?:old|archive|pre|history|log).*|\..*)?"
-    rf"|(?:version|revision|api)-(?:history|changes)|{_VERSION}|{_DEPRECATIONS_NAME}"
+    rf"|(?:version|revision|release|api)-?(?:history|changes)|{_VERSION}|{_DEPRECATIONS_NAME}"
 )
 # At the top of a checkout, or in capitals, these names have only one meaning.
 _CONVENTIONAL_NAME = rf"(?:changes|history|news|releases|{_UPGRADE})(?:-(?:old|archive|pre).*)?"
@@ -173,7 +173,7 @@ def is_history_page(path: str, scope: PageScope, text: str = "") -> bool:
     is_in_doubtful_folder = any(map(_MAYBE_FOLDER.fullmatch, folders))
     return bool(
         (is_conventional and re.fullmatch(_CONVENTIONAL_NAME, stem))
-        or (is_in_doubtful_folder and re.match(r"\d+$|\d+\.|v?\d+-to-|v\d|.*\d[.-][\dx]", stem))
+        or (is_in_doubtful_folder and re.match(r"\d+$|\d+\.|v?\d+-?to|v\d|.*\d[.-][\dx]", stem))
         or re.match(_HISTORY_PAGE_TITLE, text[:200], re.MULTILINE)
         or re.search(_RELEASE_LINE, re.sub(_FENCED, "", text[:_OPENING_CHARACTERS]))
     )

@@ -73,8 +73,11 @@ def _lost_paths(context: RuleContext, moves: Moves) -> Iterator[tuple[StatedPath
 
 def _is_identified(context: RuleContext, stated: StatedPath, path: str) -> bool:
     """A bare name may be a package's, a tag's, or that of a file in any other project."""
-    if stated.is_link or "/" in stated.place.text:
+    if stated.is_link:
         return True
+    # An absolute path is as likely to be one on a machine, or in a container.
+    if "/" in stated.place.text:
+        return not stated.place.text.startswith("/")
     if stated.place.text == path:
         return path[0] != "."
     is_placed = stated.owner == "project" or stated.folder == posixpath.dirname(path)

@@ -188,6 +188,9 @@ def _is_proved(context: RuleContext, name: Name) -> bool:
     # A comment after a command may speak of any program.
     if "#" in name.command or _may_be_assembled(context, name.name, page):
         return False
+    # In `shop python -m pip install --pre`, the flag is another program's.
+    if not COMMON_TOOLS.isdisjoint(name.command[1:-1]):
+        return False
     words = () if name.command else (*KEEPS_UNKNOWN_FLAGS, *ADDS_A_LIBRARYS_FLAGS)
     return not any(any(context.head.users(word, page)) for word in words)
 

@@ -67,6 +67,9 @@ class LinkCheck:
                     is_built = outcome.expected in built or (
                         site.config and self._scripts.may_write(outcome.expected)
                     )
+                    # A URL from the root may be meant for the site that the page is copied into.
+                    if link.written.startswith("/") and not (is_built or site.config):
+                        is_built = self._scripts.copies(link.path)
                     if doubt := BUILT if is_built else doubt:
                         self._unchecked[doubt.reason].append(link)
                     elif not self._is_unused_definition(link):

@@ -39,6 +39,10 @@ class BuildScripts:
             re.search(rf"\b{re.escape(named)}(?![\w-])", w) and "://" not in w for w in words
         )
 
+    def copies(self, path: str) -> bool:
+        """Whether one copies the page, as into a site that is then built."""
+        return re.search(rf"\bcp (?:\./)?{re.escape(path)} ", self._text) is not None
+
     def may_read(self, path: str) -> bool:
         """Whether any of the project's code or settings has the page's file name."""
         return name_of(path) in self._code

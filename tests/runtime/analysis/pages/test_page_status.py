@@ -17,6 +17,7 @@ SCOPE = PageScope(Project(history=("docs/old",)))
             "UPGRADING.md",
             "docs/2019-news.rst",
             "docs/old/a.md",
+            "docs/upgrade/3to4.md",
         ),
         *("docs/blog/hello.md", "docs/versioned_docs/version-2/a.md", "docs/v2-migration.md"),
     ],
@@ -37,7 +38,7 @@ def test_current_pages(path):
     [
         *("docs/history.md", "docs/migrate.md", "docs/upgrading.rst", "docs/cli/changelog.md"),
         *("docs/api/releases/list.md", "docs/cli/archive/create.md", "docs/tags/deprecated.md"),
-        "RELEASE.md",
+        *("RELEASE.md", "docs/versionhistory.rst", "docs/ReleaseHistory.md"),
     ],
 )
 def test_a_doubtful_name_is_history_only_with_versions_in_its_headings(path):

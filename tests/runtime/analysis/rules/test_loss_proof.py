@@ -166,3 +166,16 @@ def test_a_line_that_the_change_wrote(tmp_path):
     files = {"shop/a.py": "def load_cart():\n    go()\n\ndef short():\n    go()\n"}
     edits = {"shop/a.py": "", "README.md": "Call `load_cart`.\n\nTags are `short`.\n"}
     assert Drift(tmp_path, files, edits).places == [("README.md", 1)]
+
+
+def test_an_absolute_path_may_be_one_in_a_container(tmp_path):
+    page = "Set the entrypoint to `/bin/serve.sh`. ??\n\nRun `bin/serve.sh`. <<"
+    check_page(tmp_path, {"bin/serve.sh": "run\n", "a.py": ""}, {"bin/serve.sh": None}, page)
+
+
+def test_a_flag_after_another_programs_name(tmp_path):
+    known = "```sh\nshop --no-stash\n"
+    page = f"{known}shop python -m pip install --index-url x\nshop --turbo\n```\n"
+    checkout = Drift(tmp_path, {**MANIFESTS["py"], "shop.py": FLAGS}, {"README.md": page}).checkout
+    report = audit_checkout(checkout.repository, PageScope.of(checkout.repository.root), Limits())
+    assert [one.subject for one in report.findings] == ["--turbo"]

@@ -52,3 +52,12 @@ def test_a_sites_page_that_is_linked_by_its_full_address(faults, link, is_orphan
         "docs/loose.md": "B",
     }
     assert (("orphan-page", "docs/loose.md") in faults(files)) == is_orphan
+
+
+def test_a_url_in_a_page_that_a_script_copies_into_a_site(faults):
+    files = {
+        "README.md": "[a](gif/README.md) [b](/shop/lost/)",
+        "gif/README.md": "[a](/shop/api/) [b](gone.md)",
+        "deploy.sh": "cp gif/README.md docs/gif.md\n",
+    }
+    assert faults(files) == {("broken-link", "/shop/lost/"), ("broken-link", "gone.md")}
