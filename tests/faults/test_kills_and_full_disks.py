@@ -218,8 +218,8 @@ def test_a_fault_loses_nothing_and_spoils_nothing(
 
     faulted = trial.run(*trial.arguments, stdin=TYPED, fault=fault, step=step, workers=workers)
 
-    # Work that runs side by side may take a step or two less than it did in the rehearsal.
-    assert fault != "kill" or faulted.code == -9 or step - 3 < len(faulted.steps) < step
+    # Work that runs side by side may share a write, and so end before its fault.
+    assert fault != "kill" or faulted.code == -9 or step * 0.9 - 2 < len(faulted.steps) < step
     now = trial.files
     for path in {*trial.before, *trial.after}:
         assert now.get(path) in (trial.before.get(path), trial.after.get(path))
