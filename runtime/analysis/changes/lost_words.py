@@ -62,6 +62,8 @@ def _words_only_in(own: SourceFile, other: SourceFile) -> list[Declaration]:
     uses = re.compile(f"{_QUOTED}|{more}" if more else _QUOTED)
     shared = set(other.lines)
     code = cache(lambda: without_prose(own.path, own.text))
+    # A minified line has thousands of names.
+    is_loading = cache(lambda line: bool(re.search(r"\b(?:import|require|from)\b", line)))
     declarations: dict[str, Declaration] = {}
     for number, line in enumerate(own.lines, 1):
         for found in uses.finditer(line) if line not in shared else ():
@@ -71,9 +73,8 @@ def _words_only_in(own: SourceFile, other: SourceFile) -> list[Declaration]:
                 # A framework has settings too; the project's own start with its name.
                 is_specific = name.partition("_")[0].lower() in own.path
             if _has_separators(name):
-                is_specific = (
-                    _is_coined(name, line) and not _has(other, name) and found[0] in code()
-                )
+                is_own = _is_coined(name) and not is_loading(line)
+                is_specific = is_own and not _has(other, name) and found[0] in code()
             if (
                 is_specific
                 and name not in declarations
@@ -90,10 +91,9 @@ def _has_separators(name: str) -> bool:
     return name[0] not in "-/" and ("." in name or "-" in name)
 
 
-def _is_coined(name: str, line: str) -> bool:
-    """Not a version, a file's ending, or a module that the line loads."""
-    words = re.findall(r"[A-Za-z]{2,}", name)
-    return len("".join(words)) > 5 and not re.search(r"\b(?:import|require|from)\b", line)
+def _is_coined(name: str) -> bool:
+    """Not a version or a file's ending."""
+    return len("".join(re.findall(r"[A-Za-z]{2,}", name))) > 5
 
 
 def _has(file: SourceFile, name: str) -> bool:

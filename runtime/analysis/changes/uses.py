@@ -125,7 +125,7 @@ class Uses:
             is_data = file.language is not None and file.language.may_hold_records
             for number, line in enumerate(() if is_data else file.code.split("\n"), 1):
                 if file.lines[number - 1] not in shared:
-                    for name in set(map(letters_of, TOKEN.findall(line))):
+                    for name in set(map(letters_of, set(TOKEN.findall(line)))):
                         holders.setdefault(name, []).append(number)
         return self._changed[side, path]
 
