@@ -8,6 +8,7 @@ from docsfab.runtime.analysis.code.idioms.flags import (
     ADDS_A_LIBRARYS_FLAGS,
     BUILT_IN_FLAGS,
     KEEPS_UNKNOWN_FLAGS,
+    TAKES_ABBREVIATIONS,
 )
 from docsfab.runtime.analysis.code.model import Declaration
 from docsfab.runtime.analysis.pages.blocks import word_set
@@ -188,6 +189,8 @@ def _is_proved(context: RuleContext, name: Name) -> bool:
     # A comment after a command may speak of any program.
     if "#" in name.command or _may_be_assembled(context, name.name, page):
         return False
+    if name.command and _may_be_abbreviated(context, name.name, page):
+        return False
     # In `shop python -m pip install --pre`, the flag is another program's.
     if not COMMON_TOOLS.isdisjoint(name.command[1:-1]):
         return False
@@ -204,6 +207,12 @@ def _may_be_assembled(context: RuleContext, flag: str, near: str) -> bool:
         for prefix in prefixes
         for text in head.texts(head.mentions(prefix, near))
     )
+
+
+def _may_be_abbreviated(context: RuleContext, flag: str, near: str) -> bool:
+    parsers = {path for word in TAKES_ABBREVIATIONS for path in context.head.users(word, near)}
+    declared = (each for file in context.head.files(parsers) for each in file.declarations)
+    return any(each.kind == "flag" and each.name.startswith(flag) for each in declared)
 
 
 def _parses_flags(context: RuleContext, program: Declaration) -> bool:

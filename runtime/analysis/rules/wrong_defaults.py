@@ -4,6 +4,7 @@ import posixpath
 from collections.abc import Iterator, Sequence
 
 from docsfab.runtime.analysis.code.defaults import Default, SettingDefaults
+from docsfab.runtime.analysis.code.idioms.flags import has_parser_default
 from docsfab.runtime.analysis.code.model import Declaration
 from docsfab.runtime.analysis.code.reading import has_reader
 from docsfab.runtime.analysis.code.roles import role_of
@@ -50,7 +51,8 @@ def default_wrong(context: RuleContext) -> Iterator[Violation]:
                 "stated": stated.value,
             }
             evidence = declaring_line(context.head, refuting.origin, of_value=True)
-            is_proved = not _describes_another_folder(context, stated.place.path, refuting)
+            is_elsewhere = _describes_another_folder(context, stated.place.path, refuting)
+            is_proved = not (is_elsewhere or _is_overruled(context, refuting.declaration))
             yield Violation(stated.place, (evidence,), fields, is_proved=is_proved)
 
 
@@ -102,6 +104,11 @@ def _describes_another_folder(context: RuleContext, page: str, default: Default)
         return False
     beside = (path for path in context.head.under(folder) if posixpath.dirname(path) == folder)
     return any(has_reader(path) and role_of(path) == "product" for path in beside)
+
+
+def _is_overruled(context: RuleContext, setting: Declaration) -> bool:
+    file = context.head.file(setting.path)
+    return setting.kind == "flag" and has_parser_default(file, setting.name)
 
 
 def _one_other(stated: StatedDefault, defaults: Sequence[Default]) -> Default | None:

@@ -33,6 +33,8 @@ CODE = {
         parser.add_argument("--color", default="auto")
         parser.add_argument(f"--use-{engine}")
         parser.add_argument("--skip-" + step)
+        parser.add_argument("--page-size", default=10)
+        parser.set_defaults(page_size=pick())
         commands.add_parser("sync")
         """,
     "guide/book.toml": "max-results = 20\n",
@@ -87,6 +89,8 @@ def test_a_false_claim(tmp_path, text, code, subject):
         "`shop --timeout 3 | grep --count a`",
         "`shop --color=--force`. A plugin may add a flag, as in `shop --log-output a`.",
         "The old `shop --dry-run` is gone.",
+        "Run `shop --timeout 3`, or `shop --timeo 3` for short.",
+        "`--page-size` defaults to 25.",
         "`shop --use-fast` and `shop --skip-lint`",
         "```sh\nshop --timeout 3  # as with curl --max-time\n```",
         "`--timeout` defaults to 30. `--delay-ms` defaults to 2 seconds. `--jobs` defaults to 4.",
